@@ -1,0 +1,322 @@
+"""From the arguments of `evaluate`, `count` and `compare` to a dataset."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clusterscore.counting.coding import library
+from clusterscore.counting.memory import (
+    Part,
+    by_id,
+    by_own_ids,
+    by_position,
+    id_values,
+    pair,
+    shrunk,
+)
+from clusterscore.counting.rows import Dataset, Rows
+from clusterscore.counting.sides import (
+    Side,
+    candidate_names,
+    choose_columns,
+    fill_in_columns,
+    infer_ids,
+    is_file,
+    open_side,
+    reading,
+)
+from clusterscore.errors import InputError, option, quoted
+from clusterscore.files.source import Column, as_text
+from clusterscore.files.workspace import Workspace
+from clusterscore.table.core import Table
+from clusterscore.table.labels import Coded, as_number, is_missing, objects
+from clusterscore.table.rules import as_list
+
+Ids = Column | Sequence[Column] | None
+
+
+def count(
+    truth: Any = None,
+    pred: Any = None,
+    *,
+    data: Any = None,
+    id: Ids = None,
+    by_order: bool = False,
+    weights: Any = None,
+) -> Table:
+    """Count the items of each class in each cluster. The arguments are those of `evaluate`.
+
+    Missing and noise labels are kept as cells, so that tables can be added before `Report`
+    decides which rows count.
+
+    >>> count(["a", "a", None], [1, 1, -1]).to_rows()
+    [(None, -1, 1), ('a', 1, 2)]
+    """
+    return counted_and_read(truth, pred, data, id, by_order, weights)[0]
+
+
+def counted_and_read(
+    truth: Any, pred: Any, data: Any, id: Ids, by_order: bool, weights: Any
+) -> tuple[Table, str | None]:
+    if data is id is weights is None and (rows := shrunk(truth, pred)):
+        return rows.table().sealed(weighted=False), None
+    with open_dataset(truth, pred, data, id, by_order, weights) as dataset:
+        return dataset.table(), dataset.reading
+
+
+@contextmanager
+def open_dataset(
+    truth: Any,
+    pred: Any,
+    data: Any,
+    id: Ids,
+    by_order: bool,
+    weights: Any,
+    *,
+    many: bool = False,
+    numbered: bool = False,
+) -> Iterator[Dataset]:
+    """`many` takes several clusterings for `pred`. `numbered` keeps each row's id or number."""
+    if id is not None and by_order:
+        raise InputError(
+            f"Pair rows with {option('id')} or with {option('by_order', True)}, not both."
+        )
+    if data is None and not isinstance(truth, str) and is_file(truth):
+        truth, pred, data = None, None, [truth, *(as_list(pred) if many else [pred])]
+    if data is None:
+        if id is not None:
+            raise InputError(
+                f"{option('id')} names a column of {option('data')}, which is not given."
+            )
+        preds = _named(pred) if many else {"pred": pred}
+        yield Dataset.in_memory(list(preds), pair(truth, preds, weights, by_order))
+        return
+    inputs = list(data) if isinstance(data, list | tuple) else [data]
+    if not inputs or (len(inputs) > 2 and not many):
+        raise InputError(
+            f"{option('data')} takes one input, or two: the truth's, then the prediction's."
+        )
+    with Workspace() as space:
+        columns = (
+            as_list(pred)
+            if many and not isinstance(pred, Mapping) and library(pred) == ""
+            else [pred]
+        )
+        if all(map(_is_column, [truth, weights, *columns])):
+            preds = [column for column in columns if column is not None]
+            sides = _sides(inputs, truth, preds, as_list(id), by_order, weights, many, space)
+            dataset, first = _from_sides(sides, by_order, numbered, space), sides[0]
+            id_names = [str(first.names[i]) for i in first.ids]
+            id_names = ["id" if name.isdigit() or not name else name for name in id_names]
+            yield replace(dataset, id_names=id_names or dataset.id_names)
+        elif len(inputs) == 1:
+            yield _beside_arrays(
+                inputs[0],
+                truth,
+                _named(pred) if many else {"pred": pred},
+                weights,
+                id,
+                by_order,
+                space,
+            )
+        else:
+            raise InputError(f"With several inputs in {option('data')}, name each column.")
+
+
+def _is_column(value: object) -> bool:
+    return value is None or isinstance(value, str | int)
+
+
+def _named(preds: Any) -> dict[str, Any]:
+    if isinstance(preds, Mapping):
+        named = {str(name): labels for name, labels in preds.items()}
+    elif hasattr(preds, "columns"):
+        named = {str(name): preds[name] for name in getattr(preds, "column_names", preds.columns)}
+    elif isinstance(preds, list | tuple) and not any(map(_is_column, preds)):
+        named = {str(i): labels for i, labels in enumerate(preds, 1)}
+    else:
+        raise InputError(
+            "Give the clusterings as a dict of name to labels, or as column names with "
+            f"{option('data')}."
+        )
+    if not named:
+        raise InputError("There are no clusterings to compare.")
+    return named
+
+
+def _beside_arrays(
+    data: Any,
+    truth: Any,
+    preds: dict[str, Any],
+    weights: Any,
+    id: Ids,
+    by_order: bool,
+    space: Workspace,
+) -> Dataset:
+    """Some columns are named, and others are given as they are."""
+    given = [truth, weights, *preds.values()]
+    wanted = [column for column in given if isinstance(column, str | int)]
+    side = open_side(data, "the frame", wanted, as_list(id), space)
+    if side.lazy and not side.file:
+        raise InputError("A lazy frame's rows have no order, so all labels must be its columns.")
+    ids = _id_column(side, bool(side.file)) if side.ids else None
+    by_key = ids is not None and any(isinstance(labels, Mapping) for labels in given)
+
+    def resolve(value: Any, role: str) -> Any:
+        if not isinstance(value, str | int):
+            return value
+        [cells] = side.load([side.find(value)])
+        if role == "weights":
+            cells = _numbers(side, cells)
+        elif side.file or by_key:
+            cells = side.coded(cells)
+        if by_key:
+            by_id([Part(side.title, [cells, cells], ids)])  # a dict would hide a repeated id
+            return dict(
+                zip(ids, cells.labels[cells.index] if role != "weights" else cells, strict=True)
+            )
+        return cells
+
+    preds = {name: resolve(labels, "pred") for name, labels in preds.items()}
+    rows = pair(resolve(truth, "truth"), preds, resolve(weights, "weights"), by_order)
+    return Dataset.in_memory(
+        list(preds), rows if ids is None or by_key else replace(rows, ids=ids), reading([side])
+    )
+
+
+def _sides(
+    inputs: list[Any],
+    truth: Column | None,
+    preds: list[Column],
+    ids: list[Column],
+    by_order: bool,
+    weights: Column | None,
+    many: bool,
+    space: Workspace,
+) -> list[Side]:
+    if sum(getattr(x, "path", x) == "-" for x in inputs if is_file(x)) > 1:
+        raise InputError("Standard input can be read only once.")
+    truths = [] if truth is None else [truth]
+    if len(inputs) == 1:
+        sides = [open_side(inputs[0], "the frame", truths + preds + as_list(weights), ids, space)]
+    else:
+        sides = [open_side(inputs[0], "the truth frame", truths, ids, space)]
+        for n, data in enumerate(inputs[1:], 1):
+            title = "the prediction frame" if len(inputs) == 2 else f"prediction frame {n}"
+            sides.append(open_side(data, title, preds, ids, space))
+    choose_columns(sides, truth, preds, weights, many)
+    if len(sides) > 1 and by_order:
+        if any(side.ids for side in sides):
+            raise InputError(f"{option('by_order', True)} cannot pair an input that has ids.")
+    elif len(sides) > 1 and not _pair_by_index(sides):
+        infer_ids(sides)
+    fill_in_columns(sides, truth, preds, many)
+    if len(sides) > 1 and not sides[0].ids:
+        _settle_first_rows(sides)
+    return sides
+
+
+def _pair_by_index(sides: list[Side]) -> bool:
+    """pandas frames whose indexes are all their own pair as Series do."""
+    from clusterscore.counting.memory import is_default
+
+    return all(
+        library(s.frame) == "pandas" and not s.ids and not is_default(s.frame.index) for s in sides
+    )
+
+
+def _settle_first_rows(sides: list[Side]) -> None:
+    """A doubtful first row is not data if the other files are that much shorter."""
+    if not any(side.file and side.file.otherwise for side in sides):
+        return
+
+    def length(side: Side) -> int:
+        if side.file and side.file.relation is not None:
+            return len(side.file.relation)
+        return len(side.load(side.labels[:1])[0])
+
+    lengths = [length(side) for side in sides]
+    for side, own in zip(sides, lengths, strict=True):
+        if own > min(lengths) and side.file and side.file.otherwise:
+            other = side.file.otherwise()
+            if length(replace(side, file=other)) == min(lengths):
+                side.file = other
+
+
+def _from_sides(sides: list[Side], by_order: bool, numbered: bool, space: Workspace) -> Dataset:
+    names, line = candidate_names(sides), reading(sides)
+    if all(side.lazy for side in sides) or any(side.lazy and not side.file for side in sides):
+        from clusterscore.counting.engine import plan
+
+        query = plan(sides, space, numbered)
+
+        def rows(preds: Sequence[int]) -> Rows:
+            return _without_headers(query.rows(preds), sides, preds)
+
+        return Dataset(names, rows, query.each_row, query.weighted, line)
+
+    parts, as_file = [], any(side.file for side in sides)
+    for side in sides:
+        cells = side.load(side.labels + as_list(side.weight))
+        weights = _numbers(side, cells.pop()) if side.weight is not None else None
+        ids = _id_column(side, as_file) if side.ids else getattr(side.frame, "index", None)
+        parts.append(
+            Part(side.title, [*map(side.coded, cells)] if side.file else cells, ids, weights)
+        )
+    if sides[0].ids:
+        paired = by_id(parts)
+    elif by_order or len(sides) == 1 or any(part.ids is None for part in parts):
+        paired = by_position(parts)
+    else:
+        paired = by_own_ids(parts)
+    return Dataset.in_memory(names, paired, line)
+
+
+def _id_column(side: Side, text: bool) -> Any:
+    """A side's ids. Beside a file's, a frame's are compared as the text that they would be saved as."""
+    columns = [id_values(side.coded(cells)) for cells in side.load(side.ids)]
+    if text and not side.file:
+        columns = [
+            objects([None if is_missing(x) else as_text(x).strip() for x in c.tolist()])
+            for c in columns
+        ]
+    return (
+        columns[0]
+        if len(columns) == 1
+        else objects([*zip(*(c.tolist() for c in columns), strict=True)])
+    )
+
+
+def _numbers(side: Side, cells: Any) -> Any:
+    """A file's weights are text until here."""
+    if not side.file:
+        return cells
+    coded = side.coded(cells)
+    numbers = [
+        text if (number := as_number(text)) is None else number for text in coded.labels.tolist()
+    ]
+    return objects(numbers)[coded.index]
+
+
+def _without_headers(rows: Rows, sides: list[Side], preds: Sequence[int]) -> Rows:
+    """Files that were joined end to end hold their header again, as if it were an item."""
+    names = [side.names[i] for side in sides for i in side.labels]
+
+    def holds(column: Coded, name: str) -> Any:
+        return np.equal(column.labels, np.array(name, object))[column.index]
+
+    truth, pred = names[0], names[preds[0] + 1]
+    if (
+        sides[0].file
+        and not truth.isdigit()
+        and truth != pred
+        and (holds(rows.truth, truth) & holds(rows.preds[0], pred)).any()
+    ):
+        raise InputError(
+            f"The header ({quoted(truth)}, {quoted(pred)}) occurs again among the rows of "
+            f"{sides[0].title}, as when files are joined end to end. Delete the repeats."
+        )
+    return rows

@@ -1,0 +1,44 @@
+"""The one exception for bad input, and the wording that its messages share."""
+
+from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
+from itertools import islice
+
+# The command sets this, so that a message names the flag where Python's names the keyword.
+FLAGS: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
+
+
+class InputError(ValueError):
+    """Input that cannot be scored, or that could be read in two ways."""
+
+
+def option(keyword: str, value: object = ...) -> str:
+    """Spell an option as the caller would type it: `unassigned='drop'` or `--unassigned drop`."""
+    flags = FLAGS.get()
+    if flags is None:
+        return f"{keyword}=" if value is ... else f"{keyword}={value!r}"
+    flag = flags.get(keyword, "--" + keyword.replace("_", "-"))
+    return flag if value is ... or value is True else f"{flag} {value}"
+
+
+def quoted(value: object, width: int = 60) -> str:
+    """A user's value as short, printable text."""
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def examples(values: Iterable[object], limit: int = 3) -> str:
+    first = list(islice(values, limit + 1))
+    return ", ".join(map(quoted, first[:limit])) + (" and more" if len(first) > limit else "")
+
+
+def counted(n: int, noun: str) -> str:
+    """'1 class', '1,200 classes'."""
+    return f"{n:,} {noun}" + ("" if n == 1 else "es" if noun.endswith("s") else "s")
+
+
+def missing_extra(feature: str, extra: str) -> ImportError:
+    return ImportError(
+        f"{feature} needs the '{extra}' extra. In the clusterscore folder, run: "
+        f'pip install ".[{extra}]"'
+    )

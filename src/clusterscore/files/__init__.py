@@ -1,0 +1,1 @@
+"""From a path to named columns of text, read strictly and as a stream."""

@@ -1,0 +1,72 @@
+"""Finding the columns that a user asked for."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from clusterscore.errors import InputError, examples, quoted
+
+
+def position(wanted: object) -> int | None:
+    """The number in `2`, '2' or '#2'."""
+    return int(found[1]) if (found := re.fullmatch(r"#?([0-9]{1,9})", str(wanted))) else None
+
+
+def _loose(name: object) -> str:
+    return unicodedata.normalize("NFKC", str(name)).strip().lstrip("# ").casefold()
+
+
+def named(names: Sequence[Any], wanted: object, *, glob: bool = False) -> list[int]:
+    """The columns of this name exactly, else ignoring case and outer blanks, else as a glob."""
+    found = [i for i, name in enumerate(names) if name == wanted]
+    if not found and position(wanted) is not None:
+        return [i for i, name in enumerate(names) if str(name) == str(wanted)]
+    found = found or [i for i, name in enumerate(names) if _loose(name) == _loose(wanted)]
+    if glob and not found:
+        from fnmatch import fnmatchcase
+
+        for spell in (str, _loose):
+            found = found or [
+                i
+                for i, name in enumerate(names)
+                if name != "" and fnmatchcase(spell(name), spell(wanted))
+            ]
+    return found
+
+
+def find(names: Sequence[Any], wanted: object, where: str, *, glob: bool = False) -> list[int]:
+    """The place of one column, or of all that a glob matches."""
+    found, number = named(names, wanted, glob=glob), position(wanted)
+    is_frames_own_number = isinstance(wanted, int) and wanted in names
+    if number is not None and 1 <= number <= len(names) and not is_frames_own_number:
+        if found and found != [number - 1]:
+            raise InputError(
+                f"In {where}, {wanted} is the name of column {found[0] + 1} and the position of "
+                f"another. Write '#{found[0] + 1}' or '#{number}' to choose by position."
+            )
+        return [number - 1]
+    if not found:
+        raise InputError(f"There is no column {quoted(wanted)} in {where}. {_hint(names, wanted)}")
+    if len(found) > 1 and named(names, wanted):
+        places = " and ".join(f"'#{i + 1}'" for i in found)
+        raise InputError(
+            f"Several columns of {where} are called {quoted(wanted)}: choose from {places}."
+        )
+    return found
+
+
+def listing(names: Sequence[Any]) -> str:
+    return (
+        f"Its {len(names):,} columns are {examples(names, 20)}."
+        if len(names) != 1
+        else f"Its one column is {quoted(names[0])}."
+    )
+
+
+def _hint(names: Sequence[Any], wanted: object) -> str:
+    from difflib import get_close_matches
+
+    by_loose = {_loose(name)[:200]: name for name in names}
+    nearest = [by_loose[name] for name in get_close_matches(_loose(wanted), by_loose, 1)]
+    return (f"The nearest is {quoted(nearest[0])}. " if nearest else "") + listing(names)

@@ -1,0 +1,37 @@
+"""An open file: its columns' names, and the means to get their cells."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from clusterscore.files.source import Source
+from clusterscore.files.workspace import literal
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
+
+
+@dataclass(frozen=True)
+class Opened:
+    """Either `relation`, with columns c0, c1..., or `load`, for forms that are read into memory."""
+
+    source: Source
+    how: str
+    names: list[str]
+    relation: "DuckDBPyRelation | None" = None
+    load: Callable[[int], Any] | None = None
+    otherwise: "Callable[[], Opened] | None" = None  # the other reading of a doubtful first row
+
+    def kind(self, column: int) -> str:
+        assert self.relation is not None
+        return str(self.relation.types[column])
+
+    def id_sql(self, column: int) -> str:
+        """`Source.label` for ids, which are compared inside the engine."""
+        cell = f"c{column}::VARCHAR"
+        if self.kind(column) in ("FLOAT", "DOUBLE"):
+            whole = f"TRY_CAST(c{column} AS HUGEINT)::VARCHAR"
+            cell = f"if(c{column} = trunc(c{column}), {whole}, {cell})"
+        text = f"if(contains({cell}, chr(9)), trim({cell}, ' ' || chr(9)), trim({cell}))"
+        missing = ", ".join(map(literal, ("", *self.source.na)))
+        return f"if({text} IN ({missing}), NULL, {text})"

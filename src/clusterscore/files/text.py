@@ -1,0 +1,149 @@
+"""Delimited text. The dialect is settled first, and DuckDB then reads strictly, guessing nothing."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from clusterscore.errors import InputError, counted, option, quoted
+from clusterscore.files.layout import Layout, filled_width, find_layout, reader
+from clusterscore.files.lines import BLOCK, MAX_LINE, Text, too_long
+from clusterscore.files.opened import Opened
+from clusterscore.files.source import BLANKS, UNSPLIT, Column
+from clusterscore.files.workspace import Workspace, literal, path_literal
+
+KINDS = {",": "comma", "\t": "tab", ";": "semicolon", BLANKS: "blank"}
+TOTAL = re.compile(r"(Grand [Tt]otal|Totals?|(GRAND )?TOTALS?):?")
+
+
+def head_lines(text: Text) -> list[str]:
+    lines, size = [], 0
+    for line in islice(text.lines(), 20_000):
+        lines.append(line)
+        size += len(line)
+        if size > MAX_LINE or (size > BLOCK and len(lines) > 100):
+            break
+    return lines
+
+
+def open_text(text: Text, lines: list[str], wanted: Sequence[Column], space: Workspace) -> Opened:
+    try:
+        layout = find_layout(lines, text.source, wanted)
+    except csv.Error:  # a cell outgrew the limit
+        raise too_long(text.source) from None
+    opened = _open(text, lines, layout, space)
+    if other := layout.otherwise:
+        return replace(opened, otherwise=lambda: _open(text, lines, other, space))
+    return opened
+
+
+def _open(text: Text, lines: list[str], layout: Layout, space: Workspace) -> Opened:
+    source, width = text.source, len(layout.names)
+    if (
+        not layout.rows
+        and layout.has_header
+        and not any(x.strip() for x in islice(text.lines(), len(lines), len(lines) + 1))
+    ):
+        _find_fault(text, layout)
+        raise InputError(f"{source.title} has a header but no rows.")
+    ends_blank = width == 1 and text.ending.endswith((b"\n\n", b"\n\r\n"))
+    # DuckDB's own skipping is led astray by a stray quote in a title.
+    easy_skip = layout.skip == 0 or (layout.skip == 1 and lines[0].count('"') % 2 == 0)
+    if text.plain and easy_skip and layout.sep != BLANKS and not ends_blank:
+        path, skip, ending = text.path, layout.skip, text.ending.decode(errors="replace")
+    else:
+        path, skip = space.scratch(), 0
+        ending = _mend(text, layout, path)
+    _refuse_totals(text, layout, ending)
+    space.suspects.append(lambda: _find_fault(text, layout))
+    columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width))
+    relation = space.connection.sql(
+        f"FROM read_csv({path_literal(path)}, columns = {{{columns}}}, auto_detect = false, "
+        f"header = false, skip = {skip}, delim = {literal(layout.sep)}, quote = '\"', "
+        f"escape = {literal(layout.escape)}, strict_mode = true, compression = 'none', "
+        f"hive_partitioning = false, max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})"
+    )
+    kind = KINDS.get(layout.sep, repr(layout.sep))
+    how = ["one column" if layout.sep == UNSPLIT else f"{kind}-separated"]
+    how += [text.encoding] * (text.encoding != "utf-8")
+    how += [f"header on line {layout.skip}" if layout.has_header else "no header"]
+    return Opened(source, ", ".join(how), layout.names, relation)
+
+
+def _mend(text: Text, layout: Layout, path: str) -> str:
+    """Copy the rows of data as plain UTF-8, and return the last of them."""
+    sep, skip, pending, ending = layout.sep, layout.skip, "", ""
+    blank_row = re.compile(rf'\n(?:[ \t{re.escape(sep)}]|"")+(?=\n)')
+    padded_quote = re.compile(rf'(?<![^\n{re.escape(sep)}]) {{2,}}(?=")')
+    with open(path, "w", encoding="utf-8", newline="") as copy:
+        for block in text.blocks():
+            if skip:
+                *skipped, block = block.split("\n", skip)
+                skip -= len(skipped)
+            if sep == BLANKS:
+                block = _single_blanks(block)
+            elif '  "' in block:
+                block = padded_quote.sub("", block)
+            if len(layout.names) > 1:
+                block = blank_row.sub("\n", "\n" + block)[1:]
+            # Blank lines count as missing labels only if a label follows them.
+            if rows := block.rstrip("\n \t"):
+                end = block.index("\n", len(rows)) + 1
+                copy.write(pending + block[:end])
+                pending, ending = block[end:], rows
+            else:
+                pending += block
+    return ending[-4096:]
+
+
+def _single_blanks(block: str) -> str:
+    if not any(untidy in "\n" + block for untidy in ("\t", "  ", " \n", "\n ")):
+        return block
+    if '"' not in block:
+        return "\n".join(
+            " ".join(filter(None, line.split(" "))) for line in block.replace("\t", " ").split("\n")
+        )
+    block = re.sub(r'("(?:[^"\\\n]|\\.)*")|[ \t]+', lambda found: found[1] or " ", block)
+    return ("\n" + block).replace(" \n", "\n").replace("\n ", "\n")[1:]
+
+
+def _refuse_totals(text: Text, layout: Layout, ending: str) -> None:
+    last = ending.rstrip().rpartition("\n")[2]
+    first, *others = (cell.strip('" ') for cell in last.split(layout.sep))
+    is_label = sum(row[0] == first for row in layout.rows) > 1
+    if others and TOTAL.fullmatch(first) and not is_label:
+        raise InputError(
+            f"The last row of {text.source.title} ({quoted(last)}) looks like a row of totals, "
+            "which would be scored as an item. Delete it, or move it up if it is one."
+        )
+
+
+def _find_fault(text: Text, layout: Layout) -> None:
+    """Raise the first fault in the file, with the line number that an editor would show."""
+    title, width, line = text.source.title, len(layout.names), layout.skip + 1
+    if not layout.rows:  # a quote left open in the header swallows them
+        layout, line = replace(layout, skip=0), 1
+    lines = (re.sub(r'" +(?=[,;\t|\n])', '"', x) if '" ' in x else x for x in text.lines())
+    parser = reader(islice(lines, layout.skip, None), layout.sep, layout.escape, strict=True)
+    try:
+        for row in parser:
+            if (
+                layout.rows
+                and filled_width(row)
+                and (len(row) < width or filled_width(row) > width)
+            ):
+                raise InputError(
+                    f"Line {line:,} of {title} has {counted(len(row), 'field')} where the table has "
+                    f"{width:,}: {quoted(layout.sep.join(row))}. Mend the row, quoting any label that "
+                    f"holds the separator, or name another separator with {option('sep')}."
+                )
+            if sum(map(len, row)) + len(row) >= MAX_LINE:
+                raise too_long(text.source)
+            line = layout.skip + parser.line_num + 1
+    except csv.Error as error:
+        too_far = f", within the limit of {MAX_LINE >> 20} MiB a line" * ("limit" in str(error))
+        raise InputError(
+            f"Line {line:,} of {title} opens a quote that is not closed at the end of its cell"
+            f'{too_far}. A quote inside a quoted cell is written twice, as in "5"" disk".'
+        ) from None

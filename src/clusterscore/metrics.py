@@ -1,0 +1,225 @@
+"""Plain functions that return a float, under scikit-learn's names and arguments.
+
+Change `from sklearn.metrics import ...` to `from clusterscore.metrics import ...`. Each function
+also takes `sample_weight`, whole numbers that stand for repeated rows. A float cannot say that rows
+were left out, so a missing label is refused, and -1 is a label like any other.
+docs/scikit-learn.md lists the deliberate differences.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from clusterscore.counting.memory import pair, shrunk
+from clusterscore.errors import InputError, counted
+from clusterscore.measures import information, pairs
+from clusterscore.measures.catalogue import MEASURES
+from clusterscore.table.core import Table
+from clusterscore.table.labels import Array, is_none
+
+__all__ = [
+    "adjusted_mutual_info_score",
+    "adjusted_purity_score",
+    "adjusted_rand_score",
+    "completeness_score",
+    "contingency_matrix",
+    "fowlkes_mallows_score",
+    "homogeneity_completeness_v_measure",
+    "homogeneity_score",
+    "inverse_purity_score",
+    "matched_accuracy_score",
+    "mutual_info_score",
+    "normalized_mutual_info_score",
+    "pair_confusion_matrix",
+    "purity_score",
+    "rand_score",
+    "v_measure_score",
+]
+
+
+def _table(truth: Any, pred: Any, weights: Any) -> Table:
+    rows = (weights is None and shrunk(truth, pred)) or pair(truth, {"pred": pred}, weights)
+    return _complete(rows.table(ordered=False))
+
+
+def _complete(table: Table) -> Table:
+    if not table.n:
+        raise InputError("The input is empty: there are no rows to score.")
+    for name, groups in (("labels_true", table.classes), ("labels_pred", table.clusters)):
+        if groups.labels.dtype == object and (
+            missing := int(groups.sizes @ is_none(groups.labels))
+        ):
+            raise InputError(
+                f"The label is missing in {counted(missing, 'row')} of {name}. "
+                "clusterscore.evaluate scores such input, and accounts for those rows."
+            )
+    return table
+
+
+def _mean(average_method: str) -> str:
+    if average_method not in information.MEANS:
+        choices = ", ".join(map(repr, information.MEANS))
+        raise InputError(f"average_method={average_method!r} is not one of {choices}.")
+    return average_method
+
+
+def _v_measure(table: Table, beta: float) -> float:
+    if not 0 <= beta < np.inf:
+        raise InputError(f"beta={beta!r} must be a finite number from 0.")
+    return MEASURES["v_measure"].score(table, beta=beta)
+
+
+def purity_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+    """The share of items in a cluster led by their own class.
+
+    The truth comes first: swapping the arguments gives inverse purity.
+
+    >>> purity_score(["a", "a", "b", "b"], [0, 0, 0, 1])
+    0.75
+
+    Splitting never lowers it, so a search over k must not use it. Use `adjusted_rand_score`.
+
+    >>> purity_score(["a", "a", "b", "b"], [0, 1, 2, 3])
+    1.0
+    """
+    return MEASURES["purity"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def inverse_purity_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+    """The share of items in their class's main cluster. Merging never lowers it."""
+    return MEASURES["inverse_purity"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def adjusted_purity_score(
+    labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
+) -> float:
+    """(purity - chance) / (1 - chance). Pure fragments score 1, so it cannot choose k."""
+    return MEASURES["adjusted_purity"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def matched_accuracy_score(
+    labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
+) -> float:
+    """Accuracy under the best one-to-one matching of clusters to classes."""
+    return MEASURES["matched_accuracy"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def rand_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+    """The share of pairs of items that are rightly together or rightly apart."""
+    return MEASURES["rand"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def adjusted_rand_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+    """The Rand index, rescaled so that chance is 0 and a perfect match is 1.
+
+    >>> adjusted_rand_score([0, 0, 1, 1], ["b", "b", "a", "a"])
+    1.0
+    """
+    return MEASURES["ari"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def fowlkes_mallows_score(
+    labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
+) -> float:
+    """The geometric mean of pair precision and pair recall."""
+    return MEASURES["fowlkes_mallows"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def mutual_info_score(
+    labels_true: Any, labels_pred: Any, *, contingency: Any = None, sample_weight: Any = None
+) -> float:
+    """Mutual information in nats, from the labels or else from a matrix of counts."""
+    if contingency is not None:
+        return MEASURES["mi"].score(_complete(Table.from_counts(contingency, rows="classes")))
+    return MEASURES["mi"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def normalized_mutual_info_score(
+    labels_true: Any,
+    labels_pred: Any,
+    *,
+    average_method: str = "arithmetic",
+    sample_weight: Any = None,
+) -> float:
+    """Mutual information over a mean of the two entropies. It is not adjusted for chance."""
+    table = _table(labels_true, labels_pred, sample_weight)
+    return MEASURES["nmi"].score(table, mean=_mean(average_method))
+
+
+def adjusted_mutual_info_score(
+    labels_true: Any,
+    labels_pred: Any,
+    *,
+    average_method: str = "arithmetic",
+    sample_weight: Any = None,
+) -> float:
+    """Mutual information, rescaled so that its exact chance level is 0 and a perfect match is 1."""
+    table = _table(labels_true, labels_pred, sample_weight)
+    return MEASURES["ami"].score(table, mean=_mean(average_method))
+
+
+def homogeneity_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+    """How nearly each cluster holds only one class."""
+    return MEASURES["homogeneity"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def completeness_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+    """How nearly each class stays in one cluster."""
+    return MEASURES["completeness"].score(_table(labels_true, labels_pred, sample_weight))
+
+
+def v_measure_score(
+    labels_true: Any, labels_pred: Any, *, beta: float = 1.0, sample_weight: Any = None
+) -> float:
+    """The harmonic mean of homogeneity and completeness; a `beta` above 1 favours the second."""
+    return _v_measure(_table(labels_true, labels_pred, sample_weight), beta)
+
+
+def homogeneity_completeness_v_measure(
+    labels_true: Any, labels_pred: Any, *, beta: float = 1.0, sample_weight: Any = None
+) -> tuple[float, float, float]:
+    """The three scores, from one count."""
+    table = _table(labels_true, labels_pred, sample_weight)
+    homogeneity, completeness = (MEASURES[x].score(table) for x in ("homogeneity", "completeness"))
+    return homogeneity, completeness, _v_measure(table, beta)
+
+
+def contingency_matrix(
+    labels_true: Any,
+    labels_pred: Any,
+    *,
+    eps: float | None = None,
+    sparse: bool = False,
+    dtype: Any = np.int64,
+    sample_weight: Any = None,
+) -> Any:
+    """Counts with a row for each class and a column for each cluster, both in sorted order.
+
+    `eps` is added to every cell. `sparse` gives a SciPy CSR matrix.
+    """
+    if eps is not None and sparse:
+        raise InputError("eps fills every cell, so it cannot be set with sparse=True.")
+    table = _table(labels_true, labels_pred, sample_weight)
+    sides = table.classes, table.clusters
+    cells = tuple(side.labels.argsort().argsort()[side.of_cell] for side in sides)
+    shape = table.classes.count, table.clusters.count
+    if sparse:
+        from scipy.sparse import csr_matrix
+
+        return csr_matrix((table.counts, cells), shape, dtype)
+    matrix = np.zeros(shape, dtype)
+    matrix[cells] = table.counts
+    return matrix if eps is None else matrix + eps
+
+
+def pair_confusion_matrix(
+    labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
+) -> Array:
+    """Ordered pairs of items: [[apart in both, only one cluster], [only one class, together in both]].
+
+    Past 3e9 items the counts outgrow int64, and the array holds Python integers.
+    """
+    x = pairs.observed(_table(labels_true, labels_pred, sample_weight))
+    only_class, only_cluster = x.in_class - x.in_both, x.in_cluster - x.in_both
+    counts = [[x.total - x.in_class - only_cluster, only_cluster], [only_class, x.in_both]]
+    return 2 * np.array(counts, np.int64 if 2 * x.total < 2**63 else object)

@@ -1,0 +1,1 @@
+"""Reports, comparisons and sweeps: scores with what is needed to read them."""

@@ -1,0 +1,190 @@
+"""What a label is, when two are equal, and the order in which they stand."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import count
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clusterscore.errors import InputError, examples, quoted
+
+Array: TypeAlias = NDArray[Any]
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+Label: TypeAlias = int | str | None  # None is a missing label
+
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?")
+FRACTION = re.compile(r"[-+]?(\d*[.,]\d*[1-9]\d*|\d(\.\d+)?[eE]-\d+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Coded:
+    """A column in which row r holds `labels[codes[r] - offset]`. Labels may be unused."""
+
+    codes: Array
+    labels: Array
+    offset: int = 0
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def index(self) -> Ints:
+        codes = self.codes.astype(np.int64, copy=False)
+        return codes - self.offset if self.offset else codes
+
+    @classmethod
+    def of(cls, values: Collection[Any]) -> "Coded":
+        """Code Python objects by equality, in one pass through a dict."""
+        seen: defaultdict[Any, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(seen.__getitem__, values), np.int64, len(values))
+        return cls(codes, objects(seen))
+
+    @classmethod
+    def nullable(cls, codes: Array, labels: Iterable[Any]) -> "Coded":
+        """Codes as dataframes keep them, with -1 for a missing label."""
+        return cls(codes, objects([None, *labels]), -1)
+
+
+def objects(values: Collection[Any]) -> Array:
+    return np.fromiter(values, object, len(values))
+
+
+def is_missing(value: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    if value is None or value is np.ma.masked or (pandas and value is pandas.NA):
+        return True
+    return bool(value != value)  # NaN and NaT
+
+
+def plain(value: Any) -> Label:
+    """One label as a built-in whole number, text or None."""
+    if isinstance(value, tuple | frozenset):
+        raise not_flat(value)
+    if is_missing(value):
+        return None
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if isinstance(value, Real | Decimal) and not isinstance(value, np.timedelta64):
+        number: Any = value
+        if abs(number) == float("inf") or number != int(number):
+            raise not_whole([float(number)])
+        return int(number)
+    if hasattr(value, "__dlpack__"):  # a tensor in a list hashes by identity
+        raise not_flat(value)
+    if isinstance(value, complex) or type(value).__repr__ is object.__repr__:
+        raise InputError(f"Labels must be whole numbers or text, not {type(value).__name__}.")
+    return str(value)  # dates, UUIDs and enum members
+
+
+def not_flat(item: object) -> InputError:
+    return InputError(
+        f"Labels must be one-dimensional, one plain value for each item, but hold {quoted(item)}. "
+        "Use argmax for one-hot rows, and clusterscore.from_groups for lists of members."
+    )
+
+
+def not_whole(values: Iterable[object]) -> InputError:
+    return InputError(
+        f"Labels must be whole numbers or text, but hold fractional floats ({examples(values)}). "
+        "If these name groups and are not scores, convert them to text."
+    )
+
+
+def tidy(labels: Array) -> tuple[Array, Ints | None]:
+    """Distinct, plain labels; and the new place of each old one, if any were merged."""
+    if labels.dtype.kind == "i":
+        return labels, None
+    values = labels.tolist()
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds - {str} and kinds != {int}:
+        values = [plain(value) for value in values]
+        text = [value for value in values if isinstance(value, str)]
+        numbers = [value for value in values if isinstance(value, int)]
+        if text and numbers:
+            raise InputError(
+                f"Labels mix numbers ({examples(numbers)}) with text ({examples(text)}), so it is "
+                "unclear whether 1 and '1' are one group. Convert them all to one type."
+            )
+        if any(type(value) is int for value in numbers):  # True is 1 among other numbers
+            values = [value if value is None else int(value) for value in values]
+    if len(set(values)) == len(values):
+        return objects(values), None
+    merged = Coded.of(values)
+    return merged.labels, merged.codes
+
+
+def label_order(labels: Array) -> Ints:
+    """Whole numbers by value, also when written as text; other text by code point; missing last."""
+    if labels.dtype != object:
+        return np.argsort(labels, kind="stable")
+    missing = is_none(labels)
+    present = np.flatnonzero(~missing)
+    values = labels[present].tolist()
+    try:
+        numbers = np.fromiter(map(int, values), np.int64, len(values))
+        by_value = np.argsort(numbers)
+        if np.diff(numbers[by_value]).all():  # '7' beside '007' is plain text
+            return np.concatenate([present[by_value], np.flatnonzero(missing)])
+    except (ValueError, OverflowError):
+        pass
+    by_text = sorted(range(len(values)), key=values.__getitem__)
+    return np.concatenate([present[by_text], np.flatnonzero(missing)])
+
+
+def is_none(labels: Array) -> Mask:
+    if labels.dtype != object:
+        return np.zeros(len(labels), bool)
+    missing: Mask = np.equal(labels, np.array(None))
+    return missing
+
+
+def positions(labels: Array, wanted: Array) -> Ints:
+    """Where each wanted label stands among a table's ordered labels; -1 where it does not."""
+    if labels.dtype.kind == wanted.dtype.kind == "i":
+        found = np.searchsorted(labels, wanted).clip(max=len(labels) - 1)
+        return np.where(labels[found] == wanted, found, -1)
+    place = dict(zip(labels.tolist(), count()))
+    wanted, merged = tidy(wanted)
+    found = np.array([place.get(label, -1) for label in wanted.tolist()], np.int64)
+    return found if merged is None else found[merged]
+
+
+def as_number(label: object) -> Decimal | None:
+    """A label's exact value if it reads as a number, so that -1 can find '-1.0'."""
+    text = str(int(label) if isinstance(label, bool) else label).strip().replace("\u2212", "-")
+    return Decimal(text) if NUMBER.fullmatch(text) else None
+
+
+def matching(labels: Array, value: object) -> Mask:
+    """Which labels equal a value that the user named: as numbers if both read as numbers."""
+    number = as_number(value)
+    if labels.dtype != object:
+        whole = number is not None and number == number.to_integral_value()
+        return labels == int(number or 0) if whole else np.zeros(len(labels), bool)
+    found: Mask = np.equal(labels, np.array(value, object))
+    # Parsing every label would cost more than the scoring, so look at its first character.
+    starts = "-\u2212" if number is not None and number < 0 else "+-.0123456789"
+    for i, label in enumerate(labels.tolist()):
+        if type(label) is not str:
+            found[i] = label is not None and (label == number or str(label) == value)
+        elif number is not None and label[:1] in starts:
+            found[i] = as_number(label) == number
+    return found
+
+
+def mostly_fractions(texts: Collection[object]) -> bool:
+    """Whether text reads as a column of scores, not of labels."""
+    return 2 * sum(bool(FRACTION.fullmatch(str(text))) for text in texts) > len(texts)
