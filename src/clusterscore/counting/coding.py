@@ -195,7 +195,8 @@ def _from_pandas(values: Any) -> Coded:
 def _from_polars(values: Any) -> Coded:
     import polars as pl
 
-    if values.dtype.is_nested() or values.dtype == pl.Object:
+    values = values.alias("labels")  # Polars reads some names as patterns
+    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Int128, pl.Null):
         return _from_list(values.to_list())
     if values.dtype in (pl.String, pl.Categorical, pl.Enum):
         coded = (
@@ -208,8 +209,6 @@ def _from_polars(values: Any) -> Coded:
         place[labels.to_physical().to_numpy()] = np.arange(len(labels))
         codes = coded.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
         return Coded.nullable(place[codes], labels.to_list())
-    if values.dtype in (pl.Int128, pl.Null):
-        return _from_list(values.to_list())
     return with_gaps(_from_array(values.drop_nulls().to_numpy()), values.is_null().to_numpy())
 
 

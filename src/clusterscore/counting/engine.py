@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import narwhals as nw
 import numpy as np
 
+from clusterscore.counting.coding import library
 from clusterscore.counting.memory import id_values
 from clusterscore.counting.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
 from clusterscore.errors import InputError, option
@@ -215,15 +216,11 @@ def _id_sql(sides: list["Side"], n: int, key: int) -> str:
 def _nullable(frame: Frame) -> Frame:
     """Dask would turn integers into floats to hold a join's gaps, and so round 64-bit labels."""
     native = frame.to_native()
-    if not isinstance(kinds := getattr(native, "dtypes", None), list | None):
-        names = {"i": "Int64", "u": "UInt64", "b": "boolean"}
-        plain = {
-            c: names[k.kind]
-            for c, k in kinds.items()
-            if isinstance(k, np.dtype) and k.kind in names
-        }
-        return nw.from_native(native.astype(plain))  # type: ignore[no-any-return]
-    return frame
+    if library(native) != "dask":
+        return frame
+    nullable = {"i": "Int64", "u": "UInt64", "b": "boolean"}
+    kinds = {name: nullable[x.kind] for name, x in native.dtypes.items() if x.kind in nullable}
+    return nw.from_native(native.astype(kinds))  # type: ignore[no-any-return]
 
 
 def _comparable(query: Query) -> list[Frame]:

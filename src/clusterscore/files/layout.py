@@ -3,6 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -47,7 +48,7 @@ class Head:
 
     def __init__(self, lines: list[str], sep: str, source: Source) -> None:
         self.lines, self.sep, self.source = lines, sep, source
-        self.escape = "\\" if self._backslashes() else '"'
+        self.escape = self._escape()
         self.rows: list[list[str]] = []
         self.starts = [0]  # the line on which each row begins
         parser = reader(lines, sep, self.escape)
@@ -61,16 +62,18 @@ class Head:
         self.cells, self.width = cells, max(map(filled_width, self.body), default=0)
         self.fit = agree / max(len(body), 1), sum(len(row) == cells for row in filled)
 
-    def _backslashes(self) -> bool:
+    def _escape(self) -> str:
         """R's write.table escapes a quote with a backslash, where others double it."""
-        escaped = [line for line in self.lines if '\\"' in line]
-        return not self._parses(escaped, '"') and self._parses(escaped, "\\")
+        if not any('\\"' in line for line in self.lines):
+            return '"'
 
-    def _parses(self, lines: list[str], escape: str) -> bool:
-        try:
-            return all(True for _ in reader(lines, self.sep, escape, strict=True))
-        except csv.Error:
-            return False
+        def agreeing_rows(escape: str) -> int:
+            widths: Counter[int] = Counter()
+            with suppress(csv.Error):
+                widths.update(map(len, reader(self.lines[1:], self.sep, escape, strict=True)))
+            return max(widths.values(), default=0)
+
+        return max('"\\', key=agreeing_rows)
 
     def below(self, i: int, column: int) -> list[str]:
         cells = (row[column] for row in self.rows[i + 1 :] if column < len(row))
@@ -83,7 +86,7 @@ class Head:
 
     @cached_property
     def has_row_names(self) -> bool:
-        names = [row[0] for row in self.body]
+        names = [row[0] for row in self.rows if len(row) == self.cells and row[0]]
         return len(set(names)) == len(names)
 
     def is_short_header(self, i: int) -> bool:
@@ -175,9 +178,10 @@ def _header_holding(heads: list[Head], names: list[Column]) -> Layout | None:
                 whole = filled_width(head.names(i)) >= head.width or head.is_short_header(i)
                 splits = head.cells > 1 and head.sep != BLANKS
                 fits = len(row) in (head.cells, head.width) or head.is_short_header(i)
-                rank = not whole, head.is_comment(i), not fits, i, not splits, head.cells < 2, order
+                marked = row[0].startswith(("#", "//"))
+                rank = not whole, marked, not fits, i, not splits, head.cells < 2, order
                 found.append((rank, head, i))
-                if whole and fits and not head.is_comment(i):
+                if whole and fits and not marked:
                     break
     if not found:
         return None
@@ -226,7 +230,8 @@ def _infer_header(head: Head, header: bool | None) -> Layout:
     start = next((i for i in content if i >= first and is_full(i)), first)
     if header is not False and content:
         for i in range(start, min(start + TITLES, len(rows))):
-            if (i == start or header or not any(rows[i - 1])) and head.is_heading(i):
+            set_apart = i == start or not any(rows[i - 1]) or rows[i - 1][0].startswith("#")
+            if (header or set_apart) and head.is_heading(i):
                 return head.with_header(i)
             if len(rows[i]) == head.cells and all(as_number(x) is not None for x in rows[i]):
                 break

@@ -51,7 +51,8 @@ class Workspace(ExitStack):
             "temp_directory": os.path.join(self.folder, "spill"),
             "memory_limit": f"{max(2048, 512 * (os.cpu_count() or 1))}MiB",
         }
-        connection = self.enter_context(duckdb.connect(config=settings))
+        connection = duckdb.connect(config=settings)
+        self.callback(connection.close)
         connection.execute("SET enable_progress_bar = false")
         return connection
 
@@ -70,7 +71,7 @@ class Workspace(ExitStack):
                     check()
                 raise InputError(f"The input could not be read: {first_line(error)}") from None
         finally:
-            super().__exit__(kind, error, trace)
+            super().__exit__(None, None, None)
 
 
 def engine_errors() -> tuple[type[Exception], ...]:

@@ -68,7 +68,9 @@ class Comparison:
 
     def _other_choices(self) -> Iterator[Note]:
         def rival(value: Callable[[Report], float]) -> str | None:
-            name = max(self.reports, key=lambda name: value(self.reports[name]))
+            name = max(
+                self.reports, key=lambda name: (value(self.reports[name]), self.reports[name].k)
+            )
             gain = value(self.reports[name]) - value(self.reports[self.best])
             return f"{quoted(name)} (k = {self.reports[name].k:,})" if gain > 1e-12 else None
 

@@ -160,10 +160,10 @@ def about_labels(labels: Array, side: str) -> Iterator[Note]:
 
 
 def _stripped(texts: list[str]) -> list[str]:
-    """Each text without its case, blanks and Unicode form. One long string is far quicker."""
+    """Each text without its case, blanks, form and last full stop. One long string is far quicker."""
 
     def strip(text: str) -> str:
         return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
-    keys = strip("\0".join(texts)).split("\0")
+    keys = strip("\0".join(texts) + "\0").replace(".\0", "\0").split("\0")[:-1]
     return keys if len(keys) == len(texts) else list(map(strip, texts))

@@ -107,10 +107,12 @@ class Report:
         None where no interval has known coverage; `why_no_interval` gives the reason.
         Weights count as repeated rows, which is wrong if they are sizes.
         """
-        return uncertainty.interval(measure(name), self.table, level)
+        found = uncertainty.interval(measure(name), self.table, level)
+        return found if isinstance(found, Interval) else None
 
     def why_no_interval(self, name: str = "ari") -> str | None:
-        return uncertainty.no_interval(measure(name), self.table)
+        found = uncertainty.interval(measure(name), self.table, 0.95)
+        return found if isinstance(found, str) else None
 
     def p_value(
         self, name: str = "purity", *, shuffles: int | None = None, rng: Any = None

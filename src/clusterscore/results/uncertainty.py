@@ -1,13 +1,15 @@
 """Intervals and paired errors, by the jackknife over cells. docs/choosing.md has their coverage."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from clusterscore.errors import InputError, option
+from clusterscore.measures import information
 from clusterscore.measures.catalogue import ADJUSTED_INFORMATION, INFORMATION, MEASURES, Measure
-from clusterscore.table.core import Groups, Table
+from clusterscore.table.core import Table
 from clusterscore.table.labels import Floats, Ints
 
 MIN_ITEMS = 50
@@ -28,9 +30,9 @@ def normal_quantile(probability: float) -> float:
     return NormalDist().inv_cdf(probability)
 
 
-def _tiny_share(groups: Groups, n: int) -> float:
-    sizes, counts = groups.profile
-    return int((sizes * counts)[sizes < TINY].sum()) / n
+def _share_in_groups_under(size: int, table: Table) -> float:
+    profiles = table.classes.profile, table.clusters.profile
+    return max(int((sizes * counts)[sizes < size].sum()) for sizes, counts in profiles) / table.n
 
 
 def no_error(measure: Measure, table: Table) -> str | None:
@@ -39,17 +41,8 @@ def no_error(measure: Measure, table: Table) -> str | None:
         return f"{measure.name} takes a maximum, which the jackknife cannot follow"
     if not MIN_ITEMS <= table.n <= MAX_ITEMS:
         return f"there are too {'few' if table.n < MIN_ITEMS else 'many'} items"
-    if max(_tiny_share(groups, table.n) for groups in (table.classes, table.clusters)) > 0.5:
+    if _share_in_groups_under(TINY, table) > 0.5:
         return "most items are in tiny groups, so more items would make new groups"
-    return None
-
-
-def no_interval(measure: Measure, table: Table) -> str | None:
-    """Why no interval of known coverage exists, if so."""
-    if reason := no_error(measure, table):
-        return reason
-    if table.trivial or measure.score(table) in (0, measure.high):
-        return "the score is at its limit, where the sample shows no spread"
     return None
 
 
@@ -66,9 +59,72 @@ def standard_error(values: Floats, items: Ints) -> float:
     return math.sqrt((n - 1) / n * float((deviations**2 * items).sum()))
 
 
-def interval(measure: Measure, table: Table, level: float) -> Interval | None:
+def interval(measure: Measure, table: Table, level: float) -> Interval | str:
+    """An interval, or the reason why none has known coverage."""
     if not 0 < level < 1:
         raise InputError(f"{option('level', level)} must lie between 0 and 1, as 0.95 does.")
-    if no_interval(measure, table):
-        return None
-    return None
+    if reason := no_error(measure, table):
+        return reason
+    if measure.family is ADJUSTED_INFORMATION:  # in a population, chance adjusts nothing
+        measure = MEASURES["nmi"]
+    if table.trivial or measure.score(table) in (0, measure.high):
+        return "the score is at its limit, where the sample shows no spread"
+    n, k, classes = table.n, table.clusters.count, table.classes.count
+    centre, values, items = measure.score(table), left_out(measure, table), table.items
+    bias = (n - 1) / n * float(((values - centre) * items).sum()) if n < 1e9 else 0  # or rounding
+    if measure.family is INFORMATION:
+        doubt = abs(_with_unseen_cells(measure, table, 1)[0] - centre)
+        centre, values = _with_unseen_cells(measure, table)
+        is_sparse = n < 2 * k * classes or doubt > 4 * standard_error(values, items)
+        if is_sparse or _share_in_groups_under(3, table) > 0.01:
+            return "the table is so sparse that the bias of its entropies is unknown"
+    half = normal_quantile((1 + level) / 2) * standard_error(values, items)
+    if not half:
+        return "no item changes the score, so the sample shows no spread"
+    high = math.log(min(k, classes)) if measure.name == "mi" else measure.high
+    return Interval(*_stretched(centre - bias, half, measure.low, high), level)
+
+
+def _stretched(centre: float, half: float, low: float, high: float) -> tuple[float, float]:
+    """Near a bound a score spreads less on that side, so the interval is even in log or logit."""
+    if not low + half / 4 < centre < high - half / 4:  # too near for that
+        return max(low, min(centre, high) - half), min(high, max(centre, low) + half)
+    if high == math.inf:
+        return centre * math.exp(-half / centre), centre * math.exp(half / centre)
+    odds, factor = (
+        (centre - low) / (high - centre),
+        math.exp(half / (centre - low) + half / (high - centre)),
+    )
+    return high - (high - low) / (1 + odds / factor), high - (high - low) / (1 + odds * factor)
+
+
+def _with_unseen_cells(
+    measure: Measure, table: Table, each: float | None = None
+) -> tuple[float, Floats]:
+    """The score and its leave-one-out values, allowing for cells that the sample missed.
+
+    The jackknife cannot see them, and on a sparse table their entropy is the main bias. `each`
+    fixes the entropy that a cell of one item stands for, to show how much that estimate matters.
+    """
+    counts, (a, b) = table.counts, table.margins
+    once, twice = (counts == 1) & (a > 1) & (b > 1), counts == 2
+    empty = table.clusters.count * table.classes.count - len(counts)
+
+    def score(h: information.Entropies, ones: Any, twos: Any) -> Any:
+        # The rate of a rare cell, after Good (1953); it cannot be spread thinner than the table.
+        rate = np.maximum((2 * twos + 1) / (ones + 1), ones / (ones + empty + 1.0))
+        extra = ones * (each or _missed_entropy(rate)) / table.n
+        return measure.function(replace(h, mixing=h.mixing + extra, splitting=h.splitting + extra))
+
+    ones, twos = int(once.sum()), int(twice.sum())
+    values = score(
+        information.without_one(table), ones - once + twice, twos - twice + (counts == 3)
+    )
+    return float(score(information.observed(table), ones, twos)), values
+
+
+def _missed_entropy(rate: Any) -> Any:
+    """The jackknife's bias in x ln x, for x ~ Poisson(rate), over the chance that x is 1."""
+    rate, x = np.minimum(rate, 2), np.arange(1, 16)  # cells of one item say little beyond 2
+    terms = (information.growth(x) - 1) * x / x.cumprod()
+    return np.polyval(terms[::-1], rate) - np.exp(rate) * np.log(rate)

@@ -140,8 +140,8 @@ def whole_counts(values: Any, noun: str) -> Ints:
         bad = np.array([not _is_count(value) for value in array.ravel().tolist()], bool)
     if bad.any():
         raise bad_counts(noun, int(bad.sum()), array.ravel()[bad.ravel()][:4].tolist())
-    # The first sum cannot overflow, and the second cannot round.
-    if array.sum(dtype=float) > 2 * MAX_TOTAL or array.astype(np.int64).sum() > MAX_TOTAL:
+    rough = array.sum(dtype=object if array.dtype == object else float)  # it cannot overflow
+    if rough > 2 * MAX_TOTAL or array.astype(np.int64).sum() > MAX_TOTAL:
         raise too_many()
     return array.astype(np.int64)
 

@@ -1,0 +1,67 @@
+"""Inputs and timers that the benchmarks share."""
+
+import subprocess
+import sys
+import time
+
+import duckdb
+import numpy as np
+
+
+def labels(n, groups, skew=0.0, seed=0):
+    """Truth and clusters: 70% of items follow their class. Sizes fall as rank^-skew."""
+    rng, shares = np.random.default_rng(seed), np.arange(1, groups + 1) ** -float(skew)
+    truth, other = rng.choice(groups, (2, n), p=shares / shares.sum())
+    return truth, np.where(rng.random(n) < 0.7, truth, other)
+
+
+def best_time(work, budget=3.0):
+    """The least time of several runs, or of one if it takes longer than the budget."""
+    times = []
+    while sum(times) < budget and len(times) < 2000:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def race(ours, *peers, rounds=3):
+    """Take turns, so that a slow spell of the machine falls on both."""
+    times = [[best_time(work, 0.7) for work in (ours, *peers)]]
+    while len(times) < rounds and max(times[0]) < 10:
+        times.append([best_time(work, 0.7) for work in (ours, *peers)])
+    return np.min(times, axis=0)
+
+
+def seconds(time):
+    if time >= 1:
+        return f"{time:.3g} s"
+    return f"{time * 1e3:.3g} ms" if time >= 1e-3 else f"{time * 1e6:.3g} µs"
+
+
+def generated(n):
+    """SQL for n rows of an id, one of 20 classes as text, and one of 30 clusters."""
+    return (
+        "SELECT 'item' || range AS id, 'cell_type_' || hash(range) % 20 AS truth, "
+        "if(hash(range, 1) % 10 < 7, hash(range) % 20, hash(range, 2) % 30)::INT AS pred "
+        f"FROM range({n})"
+    )
+
+
+def write_file(path, n):
+    duckdb.execute(f"COPY ({generated(n)}) TO '{path}'")
+    return str(path)
+
+
+def run(*args):
+    subprocess.run([sys.executable, *args], check=True, capture_output=True)
+
+
+def peak_megabytes(*args):
+    """A child's peak memory, measured from a small parent, whose own it would inherit."""
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=2);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", script, sys.executable, *args]
+    return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1000

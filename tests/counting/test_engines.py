@@ -1,0 +1,221 @@
+"""The same cases on every engine, against the same rows in plain lists and dicts."""
+
+import os
+import shutil
+import sys
+
+import duckdb
+import narwhals as nw
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from oracles import noisy
+
+import clusterscore as cs
+from clusterscore.counting import engine as inside
+
+LAZY = ["polars-lazy", "duckdb", "dask", "spark"]
+BIG = 2**60
+COLUMNS = {
+    "id": list(range(8)),
+    "text": ["a", "a", "b", None, "b", "東京", "A", "a"],
+    "big": [BIG, BIG, BIG + 1, BIG + 1, None, -1, BIG + 2, -1],
+    "whole": [BIG, BIG + 1, BIG + 1, BIG, BIG, BIG, BIG + 1, BIG],
+    "float": [1.0, 1.0, float("nan"), 2.0, None, -1.0, 2.0, 0.0],
+    "^odd 'name\"*$": [True, False] * 4,
+    "weight": [1, 2, 0, 3, 1, 10**12, 1, 2],
+}
+
+
+@pytest.fixture(scope="module")
+def dask_client():
+    from dask.distributed import Client, LocalCluster
+
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def spark(need):
+    need(shutil.which("java"), "Java, which Spark needs,")
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    os.environ.update(
+        SPARK_LOCAL_IP="127.0.0.1",
+        PYSPARK_PYTHON=sys.executable,
+        SPARK_HOME=os.path.dirname(pyspark.__file__),
+    )
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "2",
+    }
+    with (
+        SparkSession.builder.master("local-cluster[2,1,1024]")
+        .config(map=settings)
+        .getOrCreate() as session
+    ):
+        yield session
+
+
+@pytest.fixture(params=["pandas", "polars", "arrow", *LAZY])
+def frame(request):
+    """Makes one engine's frame from lists."""
+    connection = duckdb.connect()
+
+    def as_pandas(table):  # integers with gaps must not become floats
+        columns = {
+            n: c.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if c.null_count else None)
+            for n, c in zip(table.column_names, table.columns, strict=True)
+        }
+        return pd.DataFrame(columns)
+
+    def as_dask(table):
+        import dask.dataframe as dd
+
+        request.getfixturevalue("dask_client")
+        return dd.from_pandas(as_pandas(table), npartitions=2)
+
+    convert = {
+        "pandas": as_pandas,
+        "polars": pl.DataFrame,
+        "arrow": lambda table: table,
+        "polars-lazy": pl.LazyFrame,
+        "duckdb": connection.from_arrow,
+        "dask": as_dask,
+        "spark": lambda table: request.getfixturevalue("spark").createDataFrame(table),
+    }[request.param]
+    return lambda columns: convert(pa.table(columns))
+
+
+@pytest.mark.parametrize(
+    ("truth", "pred", "weights", "policy"),
+    [
+        ("text", "big", None, "cluster"),
+        ("big", "float", "weight", "singletons"),
+        ("float", "text", "weight", "drop"),
+        ("^odd 'name\"*$", "whole", None, None),
+    ],
+)
+def test_reports_are_equal(frame, truth, pred, weights, policy):
+    found = cs.evaluate(truth, pred, data=frame(COLUMNS), weights=weights, unassigned=policy)
+    expected = cs.evaluate(
+        COLUMNS[truth], COLUMNS[pred], weights=COLUMNS.get(weights), unassigned=policy
+    )
+    assert found.to_dict() == expected.to_dict()
+
+
+@pytest.mark.parametrize(
+    "ids", [[7, 6, 5, 4, 3, 20, 21, 0], [7.0, 6.0, 5.0, 4.0, 3.0, 20.0, 21.0, 0.0]]
+)
+def test_joins_with_unmatched_ids_and_weights(frame, ids):
+    frames = [frame(COLUMNS), frame({"id": ids, "whole": COLUMNS["whole"]})]
+    truth, pred = (dict(zip(keys, COLUMNS["whole"], strict=True)) for keys in (COLUMNS["id"], ids))
+    found = cs.count("whole", "whole", data=frames, id="id", weights="weight")
+    assert found == cs.count(truth, pred, weights=COLUMNS["weight"])
+
+
+def test_composite_ids_and_misplaced_rows(frame):
+    truth = {"a": ["x", "x", "y"], "b": [1, 2, 1], "label": ["p", "p", "q"]}
+    pred = {"a": ["y", "x", "x"], "b": [1, 2, 1], "bin": [0, 0, 0]}
+    [row] = cs.misplaced("label", "bin", data=[frame(truth), frame(pred)], id=["a", "b"])
+    assert (row.id, row.truth, row.pred, row.majority) == (("y", 1), "q", 0, "p")
+
+
+def test_comparisons_are_equal(frame):
+    truth, first = noisy(300, 4)
+    preds = {"k1": first, "k2": noisy(300, 4, 0.6)[1], "k3": first + 5}
+    assert (
+        cs.compare("truth", "k*", data=frame({"truth": truth} | preds)).to_dict()
+        == cs.compare(truth, preds).to_dict()
+    )
+
+
+@pytest.mark.parametrize(
+    ("ids", "cause"),
+    [
+        ([1, 2, 2], "1 id in the prediction frame is repeated: 2"),
+        ([1, 2, None], "id is missing in 1 row"),
+        ([7, 8, 9], "No id matches"),
+        (["01", "02", "03"], "No id matches"),
+    ],
+)
+def test_bad_ids_are_refused(frame, ids, cause):
+    frames = [frame({"id": keys, "label": [0, 0, 1]}) for keys in ([1, 2, 3], ids)]
+    with pytest.raises(cs.InputError, match=cause):
+        cs.count("label", "label", data=frames, id="id")
+
+
+def test_bad_weights_and_labels_are_refused(frame):
+    columns = {
+        "a": [0, 0, 1, 1],
+        "bad": [-1.0, 0.5, None, float("nan")],
+        "huge": [2**62] * 4,
+        "text": list("1234"),
+    }
+    for pred, weights, cause in [
+        ("a", "bad", "4 weights"),
+        ("a", "huge", r"2\^53"),
+        ("a", "text", "4 weights"),
+        ("bad", None, "fractional"),
+        ("b", None, "no column"),
+    ]:
+        with pytest.raises(cs.InputError, match=cause):
+            cs.count("a", pred, data=frame(columns), weights=weights)
+
+
+@pytest.mark.parametrize("frame", LAZY, indirect=True)
+def test_the_engine_aggregates_and_only_cells_are_collected(frame, monkeypatch):
+    plans, lengths, collect = [], [], inside.collect
+
+    def watch(lazy):
+        native = lazy.to_native()
+        if lazy.implementation is nw.Implementation.PYSPARK:
+            plans.append(native._jdf.queryExecution().executedPlan().toString())
+        elif hasattr(native, "optimize"):
+            plans.append(native.optimize(fuse=False).expr.tree_repr())
+        else:
+            plans.append(native.explain())
+        columns = collect(lazy)
+        lengths.append(len(columns[0]))
+        return columns
+
+    monkeypatch.setattr(inside, "collect", watch)
+    frames = [frame({"id": range(5000), "label": labels}) for labels in noisy(5000, 3)]
+    assert cs.count("label", "label", data=frames, id="id") == cs.count(*noisy(5000, 3))
+    assert max(lengths) == 9
+    plan = plans[-1].lower()
+    assert "join" in plan or "merge" in plan
+    assert "aggregat" in plan or "group" in plan
+
+
+@pytest.mark.parametrize("frame", LAZY, indirect=True)
+def test_the_limit_on_cells(frame, monkeypatch):
+    data = frame({"a": range(30), "b": range(30)})
+    monkeypatch.setattr(inside, "FEW_CELLS", 5)
+    assert cs.count("a", "b", data=data).n == 30
+    monkeypatch.setattr(inside, "MAX_CELLS", 20)
+    with pytest.raises(cs.InputError, match=r"30 distinct pairs.*limit of 20"):
+        cs.count("a", "b", data=data)
+
+
+def test_wide_duckdb_integers_stay_exact():
+    relation = duckdb.sql(
+        f"SELECT {2**100}::HUGEINT + range AS a, 'x'::ENUM('x') AS b FROM range(2)"
+    )
+    assert cs.count("a", "b", data=relation) == cs.count([2**100, 2**100 + 1], ["x", "x"])
+
+
+def test_lazy_frames_need_ids_and_one_engine():
+    lazy, other = pl.LazyFrame({"id": [1], "a": [1]}), duckdb.sql("SELECT 1 AS id, 1 AS a")
+    with pytest.raises(cs.InputError, match="no order"):
+        cs.count("a", "a", data=[lazy, lazy], by_order=True)
+    with pytest.raises(cs.InputError, match="own engine"):
+        cs.count("a", "a", data=[lazy, other], id="id")

@@ -1,0 +1,92 @@
+import pandas as pd
+import polars as pl
+import pytest
+from oracles import cells
+
+import clusterscore as cs
+
+TRUTH = pd.Series(["a", "a", "b"], index=["x", "y", "z"], name="label")
+PRED = pd.Series([2, 1, 1], index=["z", "x", "y"], name="bin")
+JOINED, BY_ORDER = {("a", 1): 2, ("b", 2): 1}, {("a", 2): 1, ("a", 1): 1, ("b", 1): 1}
+
+
+def test_ids_pair_rows():
+    groups = cs.from_groups({1: ["x", "y"], 2: ["z"]})
+    for truth, pred in [(TRUTH, PRED), (TRUTH.to_dict(), PRED), (TRUTH.to_dict(), groups)]:
+        assert cells(cs.count(truth, pred)) == JOINED
+    assert cells(cs.count("label", "bin", data=[TRUTH.to_frame(), PRED.to_frame()])) == JOINED
+    named = [x.rename_axis("item").to_frame() for x in (TRUTH, PRED)]
+    assert cells(cs.count("label", "bin", data=named, id="item")) == JOINED
+    assert cells(cs.count("label", groups, data=named[0], id="item")) == JOINED
+
+
+def test_positions_pair_rows():
+    repeats = [x.set_axis([0, 0, 1]) for x in (TRUTH, PRED)]
+    assert cells(cs.count(*repeats)) == cells(cs.count(TRUTH, PRED.to_numpy())) == BY_ORDER
+    assert cells(cs.count(TRUTH, PRED, by_order=True)) == BY_ORDER
+    assert cells(cs.count("label", [2, 1, 1], data=TRUTH.to_frame())) == BY_ORDER
+
+
+def test_weights_follow_their_ids_or_else_the_truth():
+    for weights in ([1, 2, 4], {"z": 4, "y": 2, "x": 1}, pd.Series({"y": 2, "z": 4, "x": 1})):
+        assert cells(cs.count(TRUTH, PRED, weights=weights)) == {("a", 1): 3, ("b", 2): 4}
+
+
+def test_ids_on_one_side_are_accounted_for():
+    report = cs.evaluate({1: "a", 2: "a", 3: "b"}, {2: 0, 3: 1, 4: 1, 5: 1}, unassigned="drop")
+    assert report.to_dict()["coverage"] == {
+        "read": 5,
+        "scored": 2,
+        "no_truth": 2,
+        "dropped": 1,
+        "unassigned": 1,
+    }
+
+
+def test_ids_are_compared_exactly():
+    ids = [2**63 + 1, 2**63, 5]
+    assert cells(
+        cs.count(dict(zip(ids, "abc", strict=True)), dict(zip(ids[::-1], "cba", strict=True)))
+    ) == {(x, x): 1 for x in "abc"}
+    assert cs.count({"7": 0, "07": 1}, {"07": 1, "7": 0}) == cs.count([0, 1], [0, 1])
+    index = pd.MultiIndex.from_tuples([("a", 1), ("a", 2)])
+    assert cs.count(pd.Series([0, 1], index), pd.Series([1, 0], index[::-1])) == cs.count(
+        [0, 1], [0, 1]
+    )
+
+
+def test_a_frame_joins_a_file_by_the_text_of_its_ids(write):
+    frame = pl.DataFrame({"id": [2, 1], "label": ["b", "a"]})
+    assert cells(cs.count("label", "bin", data=[frame, write("id,bin\n1,x\n2,y\n")])) == {
+        ("a", "x"): 1,
+        ("b", "y"): 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("truth", "pred", "options", "cause"),
+    [
+        (TRUTH.reset_index(drop=True), PRED, {}, "either way.*by_order=True"),
+        (TRUTH.to_dict(), [1, 2, 3], {}, "either way"),
+        (TRUTH, PRED.set_axis(["x", "x", "y"]), {}, "repeated: 'x'.*overlapping"),
+        (TRUTH, PRED.set_axis(["x", None, "y"]), {}, "id is missing in 1 row"),
+        ({1: 0}, {"1": 0}, {}, "No id matches: truth has 1, and pred has '1'"),
+        (TRUTH, PRED, {"weights": [1, 2]}, "lengths differ"),
+        (TRUTH, PRED, {"weights": {"x": 1}}, "2 weights are"),
+        ([0, 1], [0, 1], {"weights": [1, -1]}, "1 weight is"),
+        ([0, 1], [0, 1], {"weights": [0.5, None]}, "2 weights are"),
+        ([0, 1], [0, 1], {"weights": ["1", "2"]}, "2 weights are"),
+        ([0, 1], [0, 1], {"weights": [2**53, 1.0]}, r"2\^53"),
+        ([0, 1], [0, 1], {"id": "x"}, "data="),
+        ("lable", "label", {"data": TRUTH.to_frame()}, "nearest is 'label'"),
+        ("a", "b", {"data": 3}, "not a int"),
+    ],
+)
+def test_refusals(truth, pred, options, cause):
+    with pytest.raises(cs.InputError, match=cause):
+        cs.evaluate(truth, pred, **options)
+
+
+def test_overlapping_groups_are_refused():
+    with pytest.raises(cs.InputError, match=r"repeated: 'b'.*overlapping"):
+        cs.from_groups([{"a", "b"}, {"b"}])

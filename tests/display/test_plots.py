@@ -1,0 +1,61 @@
+import io
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from oracles import HOSTILE, IRIS, from_counts, noisy
+
+import clusterscore as cs
+
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
+
+
+def drawn(result, *kind):
+    ax = Figure(layout="constrained").add_subplot()
+    assert result.plot(*kind, ax=ax) is ax
+    ax.figure.savefig(io.BytesIO(), format="png")
+    return ax
+
+
+def ticks(ax):
+    return [text.get_text() for text in ax.get_yticklabels()]
+
+
+def test_a_good_clustering_is_a_diagonal():
+    ax = drawn(from_counts([[0, 1, 20], [30, 0, 0], [0, 10, 0]]), "table")
+    assert ticks(ax) == ["1", "0", "2"]
+    assert ax.collections[0].get_array().diagonal().tolist() == [1, 1, 10 / 11]
+
+
+def test_bars_show_each_clusters_shares():
+    ax = drawn(from_counts([[3, 0], [1, 2]]), "clusters")
+    assert [bar.get_width() for bar in ax.patches if bar.get_width()] == [0.75, 0.25, 1]
+
+
+@pytest.mark.parametrize("kind", ["table", "clusters"])
+def test_many_groups_are_folded(kind):
+    labels = ticks(drawn(cs.evaluate(*noisy(300_000, 100_000)), kind))
+    assert len(labels) == 21
+    assert "others" in labels[-1]
+
+
+def test_labels_are_not_read_as_mathematics():
+    report = cs.evaluate(HOSTILE, HOSTILE)
+    assert {"$5_to_$10", "a\\x1b[31mb"} <= set(ticks(drawn(report, "table")))
+    assert "_hidden" in [
+        text.get_text() for text in drawn(report, "clusters").get_legend().get_texts()
+    ]
+    assert ticks(drawn(cs.compare([0, 1], {"$5_to_$10": [0, 1]}))) == ["$5_to_$10 (k = 2)"]
+
+
+def test_curves_hold_the_scores():
+    ranking = cs.compare("species", "k*", data=IRIS)
+    interval = ranking.reports["k3"].interval("ari")
+    assert list(drawn(ranking).lines[0].get_xdata()) == [interval.low, interval.high]
+    assert drawn(ranking, "k").lines[0].get_ydata()[0] == 2 / 3
+    curve = cs.sweep(list("aab"), [[0, 1, 1, 2], [2, 3, 2, 3]])
+    lines = {line.get_label(): line.get_ydata() for line in drawn(curve).lines}
+    np.testing.assert_allclose(
+        [lines["Purity"], lines["Purity by chance"], lines["ARI"]],
+        [[2 / 3, 1, 1], [2 / 3, 7 / 9, 1], [0, 1, 0]],
+    )

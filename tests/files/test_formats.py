@@ -1,0 +1,180 @@
+import csv
+import json
+import tempfile
+
+import h5py
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracles import cells
+
+import clusterscore as cs
+from clusterscore.files.source import NA
+from clusterscore.files.workspace import Workspace
+
+
+def delimited(sep, encoding="utf-8"):
+    def save(path, rows):
+        with open(path, "w", newline="", encoding=encoding) as file:
+            csv.writer(file, delimiter=sep).writerows([("truth", "pred"), *rows])
+
+    return save
+
+
+def parquet(path, rows):
+    pq.write_table(pa.table(list(zip(*rows, strict=True)), names=["truth", "pred"]), path)
+
+
+def json_lines(path, rows):
+    path.write_text("".join(json.dumps({"truth": t, "pred": p}) + "\n" for t, p in rows))
+
+
+def workbook(path, rows, sheets=("Sheet",)):
+    book = openpyxl.Workbook()
+    book.active.title = "Notes"
+    book.active.append(["Read me first"])
+    for name in sheets:
+        sheet = book.create_sheet(name)
+        for row in [("A title",), (), ("truth", "pred"), *rows]:
+            sheet.append([None, *row])
+    book.save(path)
+
+
+def npy(path, rows):
+    with open(path, "wb") as file:
+        np.save(file, np.rec.fromrecords(rows, names="truth,pred"))
+
+
+def h5ad(path, rows):
+    truth, pred = zip(*rows, strict=True)
+    with h5py.File(path, "w") as file:
+        obs = file.create_group("obs")
+        obs.attrs.update({"_index": "_index", "column-order": ["truth", "pred"]})
+        obs["_index/values"], obs["_index/mask"] = (
+            [f"c{i}" for i in range(len(rows))],
+            [False] * len(rows),
+        )
+        obs["truth/categories"] = categories = sorted(set(truth))
+        obs["truth/codes"], obs["pred"] = [categories.index(x) for x in truth], pred
+
+
+FORMS = {
+    "csv": delimited(","),
+    "tsv": delimited("\t", "utf-16"),
+    "ssv": delimited(" "),
+    "parquet": parquet,
+    "jsonl": json_lines,
+    "xlsx": workbook,
+    "npy": npy,
+    "h5ad": h5ad,
+}
+TEXT = st.text("ab ,;|\"'\\#é東0.\n-", max_size=5) | st.sampled_from(
+    ["NA", "007", "1.10", "1e3", "None"]
+)
+
+
+@pytest.mark.parametrize("save", FORMS.values(), ids=FORMS)
+@settings(max_examples=30)
+@given(st.lists(st.tuples(TEXT, TEXT), max_size=8), st.booleans())
+def test_labels_come_back_as_the_same_table_or_are_refused(tmp_path, save, rows, numbers):
+    rows = [("x", "y"), *rows]
+    rows = [(len(t) * 10**11, -len(p)) for t, p in rows] if numbers else rows
+    save(path := tmp_path / "no extension", rows)
+    texts = [[str(x).strip() for x in row] for row in rows]
+    expected = cs.count(
+        *zip(*([None if x in ("", *NA) else x for x in row] for row in texts), strict=True)
+    )
+    try:
+        found = cs.count("truth", "pred", data=path)
+    except cs.InputError:
+        assert not numbers
+        assert save is FORMS["ssv"]  # blanks cannot hold an empty cell
+    else:
+        assert cells(found) | {(None, None): 0} == cells(expected) | {(None, None): 0}
+
+
+def test_typed_columns_read_as_they_would_be_saved(tmp_path):
+    frame = pd.DataFrame(
+        {"id": [1.0, 2.0, 3.0], "a": [1.0, np.nan, 0.5], "b": pd.Categorical(["x", "y", None])}
+    )
+    frame.to_parquet(path := tmp_path / "typed.parquet")
+    (other := tmp_path / "other.csv").write_text("id,c\n3,r\n2,q\n1,p\n")
+    assert cells(cs.count("a", "b", data=path)) == {("1", "x"): 1, (None, "y"): 1, ("0.5", None): 1}
+    assert cells(cs.count("b", "c", data=[path, other])) == {
+        ("x", "p"): 1,
+        ("y", "q"): 1,
+        (None, "r"): 1,
+    }
+
+
+def test_a_parquet_folder_with_partitions(tmp_path):
+    pq.write_to_dataset(
+        pa.table({"a": ["007", "7", "7"], "b": [1, 2, 2]}), folder := tmp_path / "run[1]", ["a"]
+    )
+    (folder / "_SUCCESS").touch()
+    assert cells(cs.count("a", "b", data=folder)) == {("007", "1"): 1, ("7", "2"): 2}
+
+
+def test_json_keys_may_come_late_and_in_an_array(write):
+    records = [{"a/b": 1}] * 3000 + [{"a/b": "x", "C": 2**70}]
+    for text in ("\n".join(map(json.dumps, records)), json.dumps(records, indent=1)):
+        assert cells(cs.count("a/b", "c", data=write(text, "x.json"))) == {
+            ("1", None): 3000,
+            ("x", str(2**70)): 1,
+        }
+
+
+def test_two_sheets_that_fit_need_a_choice(tmp_path):
+    workbook(path := tmp_path / "book.xlsx", [("a", 1)], ["First", "Second"])
+    with pytest.raises(cs.InputError, match=r"'First', 'Second'.*sheet="):
+        cs.count("truth", "pred", data=path)
+    for sheet in ("second", 2):
+        assert cs.count("truth", "pred", data=cs.read(path, sheet=sheet)).n == 1
+
+
+@pytest.mark.parametrize("form", ["parquet", "xlsx", "npy", "h5ad", "jsonl"])
+def test_a_truncated_file_exits_2(tmp_path, run, form):
+    FORMS[form](path := tmp_path / f"labels.{form}", [(i, i) for i in range(3000)])
+    path.write_bytes(path.read_bytes()[:-9] if form != "xlsx" else path.read_bytes()[:900])
+    code, _, err = run("score", path, "--truth", "truth", "--pred", "pred")
+    assert (code, f"labels.{form} cannot be read as" in err, len(err) < 500) == (2, True, True)
+
+
+def test_pickles_folders_and_missing_files_exit_2(tmp_path, run):
+    np.save(pickled := tmp_path / "objects.npy", np.array([{}, {}]))
+    for path, cause in [
+        (pickled, "pickled"),
+        (tmp_path, "folder"),
+        ("https://example.invalid/a.csv", "no file"),
+    ]:
+        code, _, err = run("score", path, path)
+        assert (code, cause in err) == (2, True)
+
+
+def test_duckdb_cannot_fetch_extensions():
+    with Workspace() as space:
+        names = ("autoinstall_known_extensions", "autoload_known_extensions")
+        assert [
+            space.connection.sql(f"SELECT current_setting('{x}')").fetchall()[0] for x in names
+        ] == [(False,)] * 2
+
+
+@pytest.mark.parametrize("error", [None, KeyboardInterrupt, ZeroDivisionError])
+def test_spill_goes_to_the_temporary_folder_and_is_removed(tmp_path, monkeypatch, error):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+    def work():
+        with Workspace() as space:
+            space.connection.execute("SET threads = 1; SET memory_limit = '40MB'")
+            space.hold(space.connection.sql("SELECT hash(range) FROM range(10_000_000)"))
+            assert list(tmp_path.glob("clusterscore-*/spill/*"))
+            if error:
+                raise error
+
+    pytest.raises(error, work) if error else work()
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,178 @@
+import csv
+import gzip
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from oracles import IRIS
+
+import clusterscore as cs
+
+COMMAND = [sys.executable, "-m", "clusterscore"]
+SCORE = ["score", IRIS, "--truth", "species", "--pred", "k3"]
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
+
+
+def test_json_is_the_librarys(run_json):
+    assert run_json(*SCORE) == cs.evaluate("species", "k3", data=IRIS).to_dict()
+    assert (
+        run_json("compare", *SCORE[1:], "--pred", "k2")
+        == cs.compare("species", ["k3", "k2"], data=IRIS).to_dict()
+    )
+
+
+def test_all_and_top(run):
+    out = run(*SCORE, "--all", "--top", "0")[1]
+    assert all(measure.title in out for measure in cs.MEASURES.values())
+    assert "Most mixed" not in out
+
+
+def test_row_options(write, run_json):
+    path = write("t,p\na,-1.0\na,0\n?,1\nNA,1\nb,x\n")
+    options = ["score", path, "--truth", "t", "--pred", "p"]
+    found = run_json(
+        *options,
+        "--na",
+        "?",
+        "--ignore",
+        "b",
+        "--noise",
+        "-1",
+        "--noise",
+        "0",
+        "--unassigned",
+        "drop",
+    )
+    assert found["coverage"] == {
+        "read": 5,
+        "scored": 1,
+        "no_truth": 2,
+        "dropped": 2,
+        "unassigned": 2,
+    }
+    assert run_json(*options, "--noise", "")["coverage"]["unassigned"] == 0
+
+
+def test_require(run):
+    assert run(*SCORE, "--require", "ari>=0.75", "--require", "k == 3")[0] == 0
+    code, out, err = run(*SCORE, "--require", "ari>=0.8", "--require", "vi<1")
+    assert (code, "Purity" in out, "ari>=0.8" in err, "vi" in err) == (1, True, True, False)
+    assert run("compare", IRIS, "--truth", "species", "--require", "purity>0.95")[0] == 1
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        ["--require", "ari"],
+        ["--require", "f>1"],
+        ["--top", "-1"],
+        ["--nope"],
+        ["--pred", "k2"],
+        ["--encoding", "nope"],
+        ["--sep", "::"],
+    ],
+)
+def test_bad_arguments_exit_2_in_a_line(run, extra):
+    code, out, err = run(*SCORE, *extra)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+
+
+def test_misplaced_rows_stay_text_in_a_spreadsheet(write, run, tmp_path):
+    path = write("id,t,p\n1,東京,-1\n2,東京,-1\n@3,=1+1,-1\n")
+    for extra, header, key in ([], "row", "3"), (["--id", "id"], "id", "'@3"):
+        assert (
+            run(
+                "score",
+                path,
+                "--truth",
+                "t",
+                "--pred",
+                "p",
+                "--misplaced",
+                out := tmp_path / "out.csv",
+                *extra,
+            )[0]
+            == 0
+        )
+        rows = list(csv.reader(out.read_text("utf-8-sig").splitlines()))
+        assert rows == [[header, "class", "cluster", "majority"], [key, "'=1+1", "-1", "東京"]]
+
+
+@pytest.mark.parametrize("flag", ["--html", "--misplaced"])
+def test_an_output_never_replaces_an_input(write, run, tmp_path, flag):
+    path = write(Path(IRIS).read_bytes())
+    (link := tmp_path / "link").hardlink_to(path)
+    for target in (path, link):
+        code, _, err = run("score", path, *SCORE[2:], flag, target)
+        assert (code, "is an input" in err) == (2, True)
+    assert Path(path).read_bytes() == Path(IRIS).read_bytes()
+
+
+def test_an_output_appears_whole_or_not_at_all(run, tmp_path, monkeypatch):
+    assert run(*SCORE, "--html", page := tmp_path / "page.html")[0] == 0
+    whole = page.read_text("utf-8")
+
+    def fill_disk(self, data):
+        self.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_disk)
+    assert run(*SCORE, "--html", page)[0] == 2
+    assert (list(tmp_path.iterdir()), page.read_text("utf-8")) == ([page], whole)
+
+
+def test_colour_only_on_a_terminal(run, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    assert "\x1b" not in run(*SCORE)[1]
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "\x1b[1m" in run(*SCORE)[1]
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b" not in run(*SCORE)[1]
+
+
+def test_version_and_help():
+    assert subprocess.check_output([*COMMAND, "--version"], text=True).split() == [
+        "clusterscore",
+        cs.__version__,
+    ]
+    assert "examples:" in subprocess.check_output([*COMMAND, "compare", "--help"], text=True)
+
+
+def test_standard_input():
+    done = subprocess.run(
+        [*COMMAND, "score", "-", *SCORE[2:], "--json"],
+        input=gzip.compress(Path(IRIS).read_bytes()),
+        capture_output=True,
+    )
+    assert json.loads(done.stdout)["n"] == 150
+
+
+@posix
+def test_a_closed_pipe_is_quiet():
+    with subprocess.Popen([*COMMAND, *SCORE], **PIPES) as process:
+        process.stdout.close()
+        assert (b"Error" in process.stderr.read(), process.wait()) == (False, 0)
+
+
+@posix
+def test_progress_then_ctrl_c_leaves_nothing_behind(tmp_path):
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+
+    def as_in_a_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        [*COMMAND, "score", "-", *SCORE[2:]], env=environment, preexec_fn=as_in_a_terminal, **PIPES
+    ) as process:
+        process.stdin.write(b"species,k3\n")
+        process.stdin.flush()
+        assert process.stderr.readline() == b"Reading and counting...\n"
+        assert list(tmp_path.iterdir())
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read(), list(tmp_path.iterdir())) == (130, b"", [])
