@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterscore.counting.memory import pair, shrunk
+from clusterscore.counting.memory import count_unchecked, pair
 from clusterscore.errors import InputError, counted
 from clusterscore.measures import information, pairs
 from clusterscore.measures.catalogue import MEASURES
@@ -38,8 +38,8 @@ __all__ = [
 
 
 def _table(truth: Any, pred: Any, weights: Any) -> Table:
-    rows = (weights is None and shrunk(truth, pred)) or pair(truth, {"pred": pred}, weights)
-    return _complete(rows.table(ordered=False))
+    table = count_unchecked(truth, pred) if weights is None else None
+    return _complete(table or pair(truth, {"pred": pred}, weights).table(ordered=False))
 
 
 def _complete(table: Table) -> Table:

@@ -41,6 +41,13 @@ def test_long_arrays_equal_a_counter(groups, scale, shift, dtype, ordered):
     assert cells(cs.count(truth, pred)) == Counter(zip(truth.tolist(), pred.tolist(), strict=True))
 
 
+@pytest.mark.parametrize("rare", [-1, 10, 2**40])
+def test_a_label_that_a_sample_misses_is_counted(rare):
+    truth, pred = noisy(400_000, 10)
+    pred[300_001] = rare
+    assert cells(cs.count(truth, pred)) == Counter(zip(truth.tolist(), pred.tolist(), strict=True))
+
+
 @given(labelings(), st.integers(0, 24), st.sampled_from([int, str, lambda x: x or None]))
 def test_shards_add_up_to_the_whole(labels, cut, spell):
     truth, pred = ([spell(x) for x in side] for side in labels)

@@ -16,9 +16,9 @@ def stirling_rest(x: Floats) -> Floats:
         1 / 12 - r2 * (1 / 360 - r2 * (1 / 1260 - r2 / 1680))
     )
     small = x < 24
-    few = x[small]
-    whole = few.astype(int)
-    rest[small] = _SMALL_RESTS[whole] if (few == whole).all() else list(map(_small_rest, few))
+    rest[small] = _SMALL_RESTS[x[small].astype(int)]
+    if (between := small & (x != np.floor(x))).any():  # a stand-in size need not be whole
+        rest[between] = list(map(_small_rest, x[between].tolist()))
     return rest
 
 

@@ -51,15 +51,15 @@ def _misplaced(a: Floats, b: Floats, times: Floats, n: int, tolerance: float) ->
     negligible = tolerance / 1000  # a probability, with room for the conditioning
 
     # The largest count lies in [low, high], and only the classes that can pass `low` contend.
-    log_odds = math.log(times.sum() / negligible)
-    reach = log_odds / 3 + np.sqrt(log_odds**2 / 9 + 2 * log_odds * b * p * q)  # Bernstein
+    reach = _reach(b * p * q, math.log(times.sum() / negligible))
     low, high = max(0, math.floor(b[-1] * p - reach[-1])), min(b[-1], b[-1] * p + reach[-1])
     contends = np.minimum(b, b * p + reach) > low
     if not q or times[contends].sum() == 1 or reach[-1] < allowed:
         return None
     pooled, b, times = b[~contends] @ times[~contends], b[contends], times[contends]
     if n > 10_000:
-        panel = np.log(b[-1] / b) * reach[-1] / q // 12
+        # A class's tail changes by a factor of at most exp(reach / q) for each e-fold of its size.
+        panel = np.cumsum(np.diff(np.log(b), prepend=math.log(b[0])) * reach[contends]) / q // 12
         b, times = condense(b, times, panel, nodes=6)
 
     # Everything is smooth in m on the scale of the counts' spread, so a wide one is strided.
@@ -96,6 +96,15 @@ def _misplaced(a: Floats, b: Floats, times: Floats, n: int, tolerance: float) ->
             break
     misplaced: Floats = a - m[0] - largest / probability
     return misplaced
+
+
+def _reach(variance: Floats, log_odds: float) -> Floats:
+    """How far a count can stray from its mean, except at these odds against (Bennett's bound)."""
+    variance = variance + 1e-12
+    reach = log_odds / 3 + np.sqrt(log_odds**2 / 9 + 2 * log_odds * variance)  # Bernstein's
+    for _ in range(2):  # Newton's steps stay on the safe side
+        reach = (reach + log_odds) / np.log1p(reach / variance) - variance
+    return np.asarray(reach + 1)
 
 
 def _binomial(x: Floats, trials: Floats, p: float, q: float) -> Floats:

@@ -15,7 +15,7 @@ from clusterscore.counting.memory import (
     by_position,
     id_values,
     pair,
-    shrunk,
+    count_unchecked,
 )
 from clusterscore.counting.rows import Dataset, Rows
 from clusterscore.counting.sides import (
@@ -61,8 +61,8 @@ def count(
 def counted_and_read(
     truth: Any, pred: Any, data: Any, id: Ids, by_order: bool, weights: Any
 ) -> tuple[Table, str | None]:
-    if data is id is weights is None and (rows := shrunk(truth, pred)):
-        return rows.table().sealed(weighted=False), None
+    if data is id is weights is None and (table := count_unchecked(truth, pred)):
+        return table.sealed(weighted=False), None
     with open_dataset(truth, pred, data, id, by_order, weights) as dataset:
         return dataset.table(), dataset.reading
 

@@ -11,7 +11,8 @@ from clusterscore.counting.coding import code, library
 from clusterscore.counting.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.table.labels import Array, Coded, Ints, is_missing, objects
-from clusterscore.table.tally import BLOCK, bad_counts, in_threads, precount, whole_counts
+from clusterscore.table.tally import BLOCK, WrongGuess, bad_counts, in_threads, whole_counts
+from clusterscore.table.core import Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,16 +123,23 @@ def _is_long(column: Any) -> bool:
     return hasattr(column, "__len__") and len(column) > 2 * BLOCK
 
 
-def shrunk(truth: Any, pred: Any) -> Rows | None:
-    """Two long integer arrays as a few weighted rows, if their ranges are small."""
+def count_unchecked(truth: Any, pred: Any) -> Table | None:
+    """Count two long integer arrays on a sample's ranges. None if they do not suit, or stray."""
+    columns = []
     for values in (truth, pred):
         if type(values) is not np.ndarray or values.shape != (truth.size,) or not _is_long(values):
             return None
-        if values.dtype.kind not in "iu" or values.dtype == np.uint64 or not values.dtype.isnative:
+        if values.dtype.kind != "i" or not values.dtype.isnative:
             return None
-    if (found := precount(truth, pred)) is None:
+        sample = np.append(values[:: len(values) >> 13 | 1], values[-1])
+        low, high = int(sample.min()), int(sample.max())
+        if high - low > len(sample) or high == 2**63 - 1:
+            return None
+        columns.append(Coded(values, np.arange(low, high + 1), low, guessed=True))
+    try:
+        return Table.from_rows(columns[0], columns[1])
+    except WrongGuess:
         return None
-    return Rows(code(found[0]), [code(found[1])], found[2])
 
 
 def _weights(values: Any) -> Ints:

@@ -46,7 +46,7 @@ def p_value(measure: Measure, table: Table, shuffles: int | None, rng: Any) -> f
     return (as_good + 1) / (shuffles + 1)
 
 
-def _shuffler(table: Table, by_cell: bool, rng: np.random.Generator) -> Callable[[], Table]:
+def _shuffler(table: Table, by_cell: bool, rng: "np.random.Generator") -> Callable[[], Table]:
     """Singletons made from noise are dealt as one last cluster, and split up afterwards."""
     copies, a, b = table.clusters.copies, table.clusters.items, table.classes.sizes
     if pooled := copies is not None and bool((copies > 1).any()):
@@ -67,7 +67,7 @@ def _shuffler(table: Table, by_cell: bool, rng: np.random.Generator) -> Callable
     return draw
 
 
-def _deal(rows: Ints, columns: Ints, rng: np.random.Generator) -> Ints:
+def _deal(rows: Ints, columns: Ints, rng: "np.random.Generator") -> Ints:
     matrix, left = np.empty((len(rows), len(columns)), np.int64), columns.copy()
     for row, size in zip(matrix, rows, strict=True):
         row[:] = rng.multivariate_hypergeometric(left, size)

@@ -19,7 +19,7 @@ from clusterscore.table.labels import (
     positions,
     tidy,
 )
-from clusterscore.table.tally import DENSE, MAX_TOTAL, sum_by, tally, too_many, whole_counts
+from clusterscore.table.tally import CACHED, MAX_TOTAL, sum_by, tally, too_many, whole_counts
 
 T = TypeVar("T")
 
@@ -172,7 +172,7 @@ class Table:
         j = ((positions(self.clusters.labels, pred.labels) + 1) * width)[pred.index]
         keys, cells = i + j, (self.clusters.of_cell + 1) * width + self.classes.of_cell + 1
         size = (len(self.clusters.labels) + 1) * width
-        if size > max(DENSE, 4 * len(keys)):
+        if size > max(CACHED, 4 * len(keys)):
             return positions(cells, keys)
         cell_at = np.full(size, -1)
         cell_at[cells] = np.arange(len(cells))

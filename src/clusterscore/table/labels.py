@@ -32,6 +32,7 @@ class Coded:
     codes: Array
     labels: Array
     offset: int = 0
+    guessed: bool = False  # whether the range of the codes is still to be checked
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,7 +14,7 @@ T = TypeVar("T")
 
 MAX_TOTAL = 2**53  # floats hold every whole number up to here
 BLOCK = 1 << 17  # rows: few enough to stay in cache, enough to release the GIL for a while
-DENSE = 1 << 16  # the most cells that are quicker to count in place than to sort
+CACHED, DENSE = 1 << 16, 1 << 21  # cells: up to here, counting in place can beat a sort
 
 
 def in_threads(work: Callable[[range], T], n: int, least: int = BLOCK) -> list[T]:
@@ -33,100 +34,111 @@ def blocks(rows: range) -> Iterator[slice]:
     return (slice(start, min(start + BLOCK, rows.stop)) for start in rows[::BLOCK])
 
 
-def combined(major: Array, minor: Array, width: int, shift: int, out: Array) -> Array:
-    """major * width + minor - shift. Overflow wraps round, and so cancels."""
-    kind = out.dtype
-    np.multiply(major, width, out=out, dtype=kind, casting="unsafe")
-    np.add(out, minor, out=out, dtype=kind, casting="unsafe")
-    if shift:
-        out -= np.uint64(shift % 2**64).astype(kind)
-    return out
-
-
 def run_starts(ordered: Array) -> Ints:
-    changed = np.ones(len(ordered), bool)
+    changed = np.empty(len(ordered), bool)
+    changed[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=changed[1:])
     return changed.nonzero()[0]
 
 
 def sum_by(index: Ints, counts: Ints, size: int) -> Ints:
-    return np.bincount(index, counts, size).astype(np.int64)  # exact up to MAX_TOTAL
+    totals = np.zeros(size, np.int64)
+    np.add.at(totals, index, counts)
+    return totals
+
+
+class WrongGuess(Exception):
+    """A code lies outside the range that was guessed for its column."""
 
 
 def tally(major: Coded, minor: Coded, weights: Ints | None = None) -> tuple[Ints, Ints, Ints]:
     """The label places and count of each pair that occurs, ordered by `major`, then `minor`."""
     n, width = len(major), len(minor.labels) or 1
-    size, shift = len(major.labels) * width, major.offset * width + minor.offset
-    dense = size <= min(DENSE, 16 * n)
-    keys = np.empty(n, np.uint32 if size <= 2**32 and not dense else np.int64)
-
-    def fill(rows: range) -> None:
-        for block in blocks(rows):
-            combined(major.codes[block], minor.codes[block], width, shift, keys[block])
-
-    in_threads(fill, n)
-    if dense:
-        totals = np.bincount(keys, weights)
-        cells = totals.nonzero()[0]
-        counts = totals[cells].astype(np.int64)
-    elif weights is None:
-        cells, counts = _sorted_runs(keys)
+    size = len(major.labels) * width
+    if size <= (16 * n if size <= CACHED else n // 2 if size <= DENSE else 0):
+        totals, *others = in_threads(lambda rows: _in_place(major, minor, weights, rows), n)
+        for more in others:
+            totals += more
+        cells = (totals != 0).nonzero()[0]
+        counts = totals.take(cells)
     else:
-        order = np.argsort(keys)
-        starts = run_starts(keys[order])
-        counts = np.add.reduceat(weights[order], starts)
-        cells, counts = keys[order[starts]][counts > 0], counts[counts > 0]
+        keys = np.empty(n, np.uint32 if size <= 2**32 else np.int64)
+        in_threads(lambda rows: _keys(major, minor, rows, keys[rows.start : rows.stop]), n)
+        cells, counts = _sorted_runs(keys) if weights is None else _weighted_runs(keys, weights)
     first = cells // width
-    return np.asarray(first, np.int64), np.asarray(cells - first * width, np.int64), counts
+    cells -= first * width
+    return np.asarray(first, np.int64), np.asarray(cells, np.int64), counts
+
+
+def _keys(major: Coded, minor: Coded, rows: range, out: Array) -> Array:
+    """Number each row's pair of codes. Overflow wraps round, and so cancels."""
+    width, kind = len(minor.labels), out.dtype
+    shift = major.offset * width + minor.offset
+    for block in blocks(rows):
+        keys = out[block.start - rows.start : block.stop - rows.start]
+        np.multiply(_checked(major, block), width, out=keys, dtype=kind, casting="unsafe")
+        np.add(keys, _checked(minor, block), out=keys, dtype=kind, casting="unsafe")
+        if shift:
+            keys -= np.uint64(shift % 2**64).astype(kind)
+    return out[: len(rows)]
+
+
+def _checked(column: Coded, block: slice) -> Array:
+    """A guessed range is checked here, while the block is in cache, so memory is read once."""
+    codes = column.codes[block]
+    if column.guessed:
+        if column.offset:
+            low, high = int(codes.min()) - column.offset, int(codes.max()) - column.offset
+        else:  # one pass will do: read as unsigned, a negative code is huge
+            low, high = 0, int(codes.view(f"u{codes.itemsize}").max())
+        if low < 0 or high >= len(column.labels):
+            raise WrongGuess
+    return codes
+
+
+def _in_place(major: Coded, minor: Coded, weights: Ints | None, rows: range) -> Array:
+    """Count into a dense table, in lots that are long enough to pay for a pass over it."""
+    size = len(major.labels) * len(minor.labels)
+    keys = np.empty(min(max(BLOCK, 2 * size), len(rows)), np.int64)
+    totals = np.zeros(size, np.int64)
+    for start in rows[:: len(keys) or 1]:
+        lot = range(start, min(start + len(keys), rows.stop))
+        if weights is None:
+            totals += np.bincount(_keys(major, minor, lot, keys), minlength=size)
+        else:
+            np.add.at(totals, _keys(major, minor, lot, keys), weights[start : lot.stop])
+    return totals
+
+
+def _weighted_runs(keys: Array, weights: Ints) -> tuple[Array, Ints]:
+    order = np.argsort(keys)
+    starts = run_starts(keys[order])
+    counts = np.add.reduceat(weights[order], starts)
+    return keys[order[starts]][counts > 0], counts[counts > 0]
 
 
 def _sorted_runs(keys: Array) -> tuple[Array, Ints]:
+    """The distinct keys and how often each occurs. Sorts them in place."""
     shares = in_threads(lambda rows: rows, len(keys))
     if len(shares) > 1:  # so that each thread can sort its share alone
         keys.partition([rows.start for rows in shares[1:]])
-    in_threads(lambda rows: keys[rows.start : rows.stop].sort(), len(keys))
-    starts = run_starts(keys)
-    return keys[starts], np.diff(starts, append=len(keys))
 
+    def runs(rows: range) -> tuple[Array, Ints]:
+        share = keys[rows.start : rows.stop]
+        share.sort()
+        starts = run_starts(share)
+        return share.take(starts), np.diff(starts, append=len(share))
 
-def precount(major: Array, minor: Array) -> tuple[Ints, Ints, Ints] | None:
-    """Shrink long columns of small integers to weighted pairs, reading memory only once.
-
-    Each block finds its own range while it is in cache. None if a range is too wide.
-    """
-
-    def count(rows: range) -> dict[tuple[int, int, int, int], Ints] | None:
-        tables: dict[tuple[int, int, int, int], Ints] = {}
-        keys = np.empty(BLOCK, np.int64)
-        for block in blocks(rows):
-            a, b = major[block], minor[block]
-            (low_a, height), (low_b, width) = _bounds(a), _bounds(b)
-            if height * width > DENSE:
-                return None
-            pairs = combined(a, b, width, low_a * width + low_b, keys[: len(a)])
-            table = np.bincount(pairs, minlength=height * width)
-            if (known := tables.setdefault((low_a, low_b, height, width), table)) is not table:
-                known += table
-        return tables
-
-    found = []
-    for tables in in_threads(count, len(major)):
-        if tables is None:
-            return None
-        for (low_a, low_b, _, width), table in tables.items():
-            cells = table.nonzero()[0]
-            found.append((cells // width + low_a, cells % width + low_b, table[cells]))
-    first, second, counts = map(np.concatenate, zip(*found, strict=True))
-    return first, second, counts
-
-
-def _bounds(block: Array) -> tuple[int, int]:
-    """The start and length of a range that holds the block."""
-    bits = int(np.bitwise_or.reduce(block))  # one pass settles the usual case
-    if 0 <= bits < 256:
-        return 0, bits + 1
-    low = int(block.min())
-    return low, int(block.max()) - low + 1
+    found = in_threads(runs, len(keys))
+    for (cells, counts), (later, more) in pairwise(found):
+        if cells[-1] == later[0]:  # a run that straddles two shares goes to the later
+            more[0] += counts[-1]
+            counts[-1] = 0
+    whole = [
+        (x[:-1], counts[:-1]) if len(x) and not counts[-1] else (x, counts) for x, counts in found
+    ]
+    cells, counts = map(np.concatenate, zip(*whole, strict=True))
+    return cells, counts
 
 
 def whole_counts(values: Any, noun: str) -> Ints:
