@@ -114,6 +114,13 @@ def test_labels_are_equal_only_when_exactly_equal(values, container):
     check(values, container(values))
 
 
+@pytest.mark.parametrize("extra", [[], [None, None], [-1, -2]], ids=["text", "gaps", "one hash"])
+def test_a_long_list_of_mostly_distinct_labels(extra):
+    spell = int if -1 in extra else str
+    values = [None, *(spell(i % 100_003) for i in range(140_000)), *extra]
+    check(values, values)
+
+
 def test_fixed_width_text_survives_a_hash_collision(monkeypatch):
     monkeypatch.setattr("clusterscore.counting.coding.GOLDEN", np.uint64(1))
     check(["abcd", "cdab"] * 600, np.array(["abcd", "cdab"] * 600))

@@ -113,3 +113,10 @@ def test_a_table_is_read_only_and_its_inputs_are_untouched():
         cs.count(truth, truth, weights=truth).counts[0] = 5
     assert truth.flags.writeable
     assert truth.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("crowd", [0, 70_000, 450_000])
+def test_a_cell_that_outgrows_a_short_counter_is_counted(crowd):
+    truth, pred = noisy(500_000, 300)
+    truth[20_000 : 20_000 + crowd] = pred[20_000 : 20_000 + crowd] = 7  # past the sample
+    assert cells(cs.count(truth, pred)) == Counter(zip(truth.tolist(), pred.tolist(), strict=True))

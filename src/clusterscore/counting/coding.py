@@ -1,14 +1,14 @@
 """Any container of labels to integer codes, each by the quickest exact route that it offers."""
 
-import array
-from collections.abc import Iterable, Set
+import struct
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from clusterscore.errors import InputError, option
-from clusterscore.table.labels import Array, Coded, Ints, not_flat, not_whole, objects
+from clusterscore.table.labels import Array, Coded, Ints, hashes, not_flat, not_whole, objects
 from clusterscore.table.tally import BLOCK, blocks, in_threads, run_starts
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it spreads nearby numbers apart
@@ -52,19 +52,29 @@ def code(values: Any) -> Coded:
 
 def _from_list(values: list[Any] | tuple[Any, ...]) -> Coded:
     first = values[0] if values else None
-    with suppress(TypeError, OverflowError):  # array() refuses whatever it cannot hold
+    with suppress(struct.error, TypeError, OverflowError):  # struct refuses what it cannot hold
         if isinstance(first, int | np.integer) and not isinstance(first, bool):
-            return _from_integers(np.frombuffer(array.array("q", values), np.int64))
+            return _from_integers(_packed(values, "q"))
         if isinstance(first, float):
-            floats = np.frombuffer(array.array("d", values))
-            if not (np.abs(floats) >= 2**53).any():  # or it may have rounded an int
+            floats = _packed(values, "d")
+            if max(-np.fmin.reduce(floats), np.fmax.reduce(floats)) < 2**53:  # or an int may round
                 return _from_floats(floats)
+        if len(values) > BLOCK and len(set(sample := values[::64])) > len(sample) * 0.8:
+            cells = objects(values)  # a dict of so many labels would not stay in cache
+            codes, example = _by_hash(hashes(values))
+            others = np.flatnonzero(example[codes] != np.arange(len(codes)))
+            if (cells[example[codes[others]]] == cells[others]).all():
+                return Coded(codes, cells[example])
     try:
         return Coded.of(values)
     except TypeError:
         if all(isinstance(value, list | np.ndarray) and len(value) == 1 for value in values):
             return _from_list([value[0] for value in values])
         raise not_flat(next((v for v in values if v.__hash__ is None), first)) from None
+
+
+def _packed(values: Sequence[Any], kind: str) -> Array:
+    return np.frombuffer(struct.Struct(f"{len(values)}{kind}").pack(*values), kind)
 
 
 def _from_array(values: Array) -> Coded:
@@ -157,21 +167,29 @@ def _factorise(values: Array) -> tuple[Array, Ints]:
     return distinct, codes
 
 
+def _by_hash(digests: Array) -> tuple[Ints, Ints]:
+    """Each row's code, and a row for each code. The caller must check that no hashes collided."""
+    distinct, codes = _factorise(digests)
+    example = np.empty(len(distinct), np.int64)
+    example[codes] = np.arange(len(codes))
+    order, rank = np.argsort(example), np.empty_like(example)  # labels in row order read faster
+    rank[order] = np.arange(len(order))
+    return rank.take(codes), example.take(order)
+
+
 def _from_fixed_text(values: Array) -> Coded:
-    """Hash each string as a row of integers, then check that no two strings shared a hash."""
+    """Hash each string as a row of integers."""
     unit = next(size for size in (8, 4, 2, 1) if values.itemsize % size == 0)
     words = np.ascontiguousarray(values).view(f"u{unit}").reshape(len(values), -1)
     factors = np.full(words.shape[1], GOLDEN).cumprod()
-    hashes = np.empty(len(values), np.uint64)
+    digests = np.empty(len(values), np.uint64)
 
     def digest(rows: range) -> None:
         for block in blocks(rows):
-            hashes[block] = np.einsum("ij,j->i", words[block], factors)
+            digests[block] = np.einsum("ij,j->i", words[block], factors)
 
     in_threads(digest, len(values))
-    distinct, codes = _factorise(hashes)
-    example = np.empty(len(distinct), np.int64)
-    example[codes] = np.arange(len(codes))
+    codes, example = _by_hash(digests)
     known = words[example]
 
     def agree(rows: range) -> bool:

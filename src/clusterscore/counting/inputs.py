@@ -13,9 +13,9 @@ from clusterscore.counting.memory import (
     by_id,
     by_own_ids,
     by_position,
+    count_unchecked,
     id_values,
     pair,
-    count_unchecked,
 )
 from clusterscore.counting.rows import Dataset, Rows
 from clusterscore.counting.sides import (

@@ -10,9 +10,16 @@ import numpy as np
 from clusterscore.counting.coding import code, library
 from clusterscore.counting.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
 from clusterscore.errors import InputError, option, quoted
-from clusterscore.table.labels import Array, Coded, Ints, is_missing, objects
-from clusterscore.table.tally import BLOCK, WrongGuess, bad_counts, in_threads, whole_counts
 from clusterscore.table.core import Table
+from clusterscore.table.labels import Array, Coded, Ints, is_missing, objects
+from clusterscore.table.tally import (
+    BLOCK,
+    SAMPLE,
+    WrongGuess,
+    bad_counts,
+    side_by_side,
+    whole_counts,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +108,9 @@ def by_own_ids(parts: list[Part]) -> Rows:
 
 def by_position(parts: Sequence[Part]) -> Rows:
     titles = [part.title for part in parts for _ in part.columns]
-    truth, *preds = columns = _code_all([column for part in parts for column in part.columns])
+    given = [column for part in parts for column in part.columns]
+    releases_gil = library(given[0]) in ("pandas", "polars", "pyarrow") and _is_long(given[0])
+    truth, *preds = columns = side_by_side(code, given, releases_gil)
     lengths, weights = [len(column) for column in columns], None
     for part in parts:
         if part.weights is not None:
@@ -109,14 +118,6 @@ def by_position(parts: Sequence[Part]) -> Rows:
             titles, lengths = [*titles, "weights"], [*lengths, len(weights)]
     check_lengths(titles, lengths)
     return Rows(truth, preds, weights, parts[0].ids)
-
-
-def _code_all(columns: list[Any]) -> list[Coded]:
-    """Libraries that hash text release the GIL, so long columns are coded side by side."""
-    if library(columns[0]) not in ("pandas", "polars", "pyarrow") or not _is_long(columns[0]):
-        return [code(column) for column in columns]
-    shares = in_threads(lambda some: [code(columns[i]) for i in some], len(columns), least=1)
-    return list(chain.from_iterable(shares))
 
 
 def _is_long(column: Any) -> bool:
@@ -131,7 +132,7 @@ def count_unchecked(truth: Any, pred: Any) -> Table | None:
             return None
         if values.dtype.kind != "i" or not values.dtype.isnative:
             return None
-        sample = np.append(values[:: len(values) >> 13 | 1], values[-1])
+        sample = np.append(values[:: len(values) // SAMPLE | 1], values[-1])
         low, high = int(sample.min()), int(sample.max())
         if high - low > len(sample) or high == 2**63 - 1:
             return None

@@ -1,5 +1,6 @@
 """Paired, coded rows, whatever they came from; and the refusals that every way of pairing shares."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.table.core import Table
 from clusterscore.table.labels import Coded, Ints
+from clusterscore.table.tally import tally
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,15 @@ class Rows:
 
     def table(self, pred: int = 0, *, ordered: bool = True) -> Table:
         return Table.from_rows(self.truth, self.preds[pred], self.weights, ordered=ordered)
+
+    def grouped(self) -> "Rows":
+        """Each distinct row once, with its count as its weight, if that is sure to be fewer."""
+        columns = [self.truth, *self.preds]
+        if math.prod(len(column.labels) for column in columns) > len(self.truth):
+            return self
+        *places, counts = tally(*columns, weights=self.weights)
+        truth, *preds = map(Coded, places, (column.labels for column in columns))
+        return Rows(truth, preds, counts)
 
     def only(self, preds: Sequence[int]) -> "Rows":
         return Rows(self.truth, [self.preds[i] for i in preds], self.weights, self.ids)

@@ -285,12 +285,12 @@ class _Contest:
 
     def _joint(self, i: int, j: int) -> tuple[Ints, Ints, Ints]:
         """The three-way table of class and two clusterings: each one's cell (or -1), and the count."""
-        rows = self.dataset.rows([i, j])
+        rows = self.dataset.rows([i, j]).grouped()
         first, second = (
             Coded(scored_cells(report, rows, n), np.arange(-1, len(report.table.counts)), -1)
             for n, report in enumerate((self.reports[i], self.reports[j]))
         )
-        a, b, counts = tally(first, second, rows.weights)
+        a, b, counts = tally(first, second, weights=rows.weights)
         return a - 1, b - 1, counts
 
     def _error(self, best: int, other: int) -> float:

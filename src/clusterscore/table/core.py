@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -19,7 +19,16 @@ from clusterscore.table.labels import (
     positions,
     tidy,
 )
-from clusterscore.table.tally import CACHED, MAX_TOTAL, sum_by, tally, too_many, whole_counts
+from clusterscore.table.tally import (
+    BLOCK,
+    CACHED,
+    MAX_TOTAL,
+    side_by_side,
+    sum_by,
+    tally,
+    too_many,
+    whole_counts,
+)
 
 T = TypeVar("T")
 
@@ -91,7 +100,8 @@ class Table:
     @classmethod
     def from_cells(cls, truth: Coded, pred: Coded, counts: Ints) -> "Table":
         """From distinct cells, ordered by cluster and then class. Unused labels are dropped."""
-        classes, clusters = _groups(truth, counts), _groups(pred, counts)
+        sides = partial(_groups, counts=counts)
+        classes, clusters = side_by_side(sides, (truth, pred), len(counts) > 2 * BLOCK)
         return cls(classes, clusters, counts, int(clusters.sizes.sum()))
 
     @classmethod
@@ -99,14 +109,14 @@ class Table:
         cls, truth: Coded, pred: Coded, weights: Ints | None = None, *, ordered: bool = True
     ) -> "Table":
         """Count coded rows. A bare score does not need its labels `ordered`, which saves a sort."""
-        j, i, counts = tally(pred, truth, weights)
+        j, i, counts = tally(pred, truth, weights=weights)
         table = cls.from_cells(Coded(i, truth.labels), Coded(j, pred.labels), counts)
         if truth.labels.dtype.kind == pred.labels.dtype.kind == "i":
             return table
         truth, pred = _relabelled(table.classes, ordered), _relabelled(table.clusters, ordered)
         j, i = pred.codes, truth.codes
         if i is not table.classes.of_cell or j is not table.clusters.of_cell:
-            j, i, counts = tally(pred, truth, counts)
+            j, i, counts = tally(pred, truth, weights=counts)
         return cls.from_cells(Coded(i, truth.labels), Coded(j, pred.labels), counts)
 
     @classmethod
@@ -173,7 +183,9 @@ class Table:
         keys, cells = i + j, (self.clusters.of_cell + 1) * width + self.classes.of_cell + 1
         size = (len(self.clusters.labels) + 1) * width
         if size > max(CACHED, 4 * len(keys)):
-            return positions(cells, keys)
+            order = np.argsort(keys)  # a search for keys in order stays in cache
+            keys[order] = positions(cells, keys[order])
+            return keys
         cell_at = np.full(size, -1)
         cell_at[cells] = np.arange(len(cells))
         return cell_at[keys]
@@ -267,8 +279,9 @@ def _groups(cells: Coded, counts: Ints) -> Groups:
     sizes = sum_by(cells.codes, counts, len(cells.labels))
     if np.count_nonzero(sizes) == len(sizes):
         return Groups(cells.labels, cells.codes, sizes)
-    used = sizes > 0
-    return Groups(cells.labels[used], (used.cumsum() - 1)[cells.codes], sizes[used])
+    used, place = np.flatnonzero(sizes > 0), np.empty(len(sizes), np.int64)
+    place[used] = np.arange(len(used))
+    return Groups(cells.labels.take(used), place.take(cells.codes), sizes.take(used))
 
 
 def _relabelled(groups: Groups, ordered: bool) -> Coded:

@@ -59,6 +59,10 @@ def objects(values: Collection[Any]) -> Array:
     return np.fromiter(values, object, len(values))
 
 
+def hashes(values: Collection[Any]) -> Ints:
+    return np.fromiter(map(hash, values), np.int64, len(values))
+
+
 def is_missing(value: Any) -> bool:
     pandas = sys.modules.get("pandas")
     if value is None or value is np.ma.masked or (pandas and value is pandas.NA):
@@ -120,8 +124,8 @@ def tidy(labels: Array) -> tuple[Array, Ints | None]:
                 "unclear whether 1 and '1' are one group. Convert them all to one type."
             )
         if any(type(value) is int for value in numbers):  # True is 1 among other numbers
-            values = [value if value is None else int(value) for value in values]
-    if len(set(values)) == len(values):
+            values = [None if value is None else int(value) for value in values]
+    if np.diff(np.sort(hashes(values))).all():  # far quicker than a large set
         return objects(values), None
     merged = Coded.of(values)
     return merged.labels, merged.codes
@@ -155,7 +159,7 @@ def is_none(labels: Array) -> Mask:
 def positions(labels: Array, wanted: Array) -> Ints:
     """Where each wanted label stands among a table's ordered labels; -1 where it does not."""
     if labels.dtype.kind == wanted.dtype.kind == "i":
-        found = np.searchsorted(labels, wanted).clip(max=len(labels) - 1)
+        found = np.searchsorted(labels[:-1], wanted)
         return np.where(labels[found] == wanted, found, -1)
     place = dict(zip(labels.tolist(), count()))
     wanted, merged = tidy(wanted)

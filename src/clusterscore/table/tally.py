@@ -1,7 +1,9 @@
-"""Counting pairs of integer codes: the inner loop of every score."""
+"""Counting rows of integer codes: the inner loop of every score."""
 
+import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -10,24 +12,35 @@ import numpy as np
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.table.labels import Array, Coded, Ints, is_missing
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 MAX_TOTAL = 2**53  # floats hold every whole number up to here
 BLOCK = 1 << 17  # rows: few enough to stay in cache, enough to release the GIL for a while
-CACHED, DENSE = 1 << 16, 1 << 21  # cells: up to here, counting in place can beat a sort
+CORES = min(os.cpu_count() or 1, 8)  # more only wait on memory
+SAMPLE = 1 << 13  # rows that a guess is made from; every guess is checked
+CACHED, DENSE = 1 << 16, 3 << 19  # cells: up to here, counting in place can beat a sort
 
 
-def in_threads(work: Callable[[range], T], n: int, least: int = BLOCK) -> list[T]:
-    """Run `work` on equal shares of range(n), each of at `least` that length, a thread for each."""
-    shares = n >= 2 * least and min(os.cpu_count() or 1, 8, n // least)
-    if shares < 2:
-        return [work(range(n))]
+def side_by_side(work: Callable[[S], T], items: Sequence[S], worth_it: bool = True) -> list[T]:
+    """`work` on each item, in threads: NumPy and the dataframe libraries release the GIL."""
+    if not worth_it or (threads := min(len(items), CORES)) < 2:
+        return [work(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
-    first, *rest = (range(n * i // shares, n * (i + 1) // shares) for i in range(shares))
-    with ThreadPoolExecutor(shares - 1) as pool:
-        others = pool.map(work, rest)
-        return [work(first), *others]
+    with ThreadPoolExecutor(threads) as pool:  # this thread takes the first, and is warm
+        others = pool.map(work, items[1:])
+        return [work(items[0]), *others]
+
+
+def shares(n: int) -> list[range]:
+    """range(n) in equal parts, one for each thread that it can keep busy."""
+    parts = max(min(CORES, n // BLOCK), 1)
+    return [range(n * i // parts, n * (i + 1) // parts) for i in range(parts)]
+
+
+def in_threads(work: Callable[[range], T], n: int) -> list[T]:
+    return side_by_side(work, shares(n)) if n >= 2 * BLOCK else [work(range(n))]
 
 
 def blocks(rows: range) -> Iterator[slice]:
@@ -51,36 +64,38 @@ class WrongGuess(Exception):
     """A code lies outside the range that was guessed for its column."""
 
 
-def tally(major: Coded, minor: Coded, weights: Ints | None = None) -> tuple[Ints, Ints, Ints]:
-    """The label places and count of each pair that occurs, ordered by `major`, then `minor`."""
-    n, width = len(major), len(minor.labels) or 1
-    size = len(major.labels) * width
+def tally(*columns: Coded, weights: Ints | None = None) -> list[Ints]:
+    """For each distinct row, in order: its label's place in each column, and last its count."""
+    n, size = len(columns[0]), math.prod([len(column.labels) for column in columns])
     if size <= (16 * n if size <= CACHED else n // 2 if size <= DENSE else 0):
-        totals, *others = in_threads(lambda rows: _in_place(major, minor, weights, rows), n)
-        for more in others:
-            totals += more
+        wide = np.uint32 if weights is None and n < 2**32 else np.int64
+        tables = in_threads(lambda rows: _in_place(columns, weights, rows, size, wide), n)
+        totals = reduce(partial(np.add, dtype=wide), tables)
         cells = (totals != 0).nonzero()[0]
         counts = totals.take(cells)
     else:
         keys = np.empty(n, np.uint32 if size <= 2**32 else np.int64)
-        in_threads(lambda rows: _keys(major, minor, rows, keys[rows.start : rows.stop]), n)
+        in_threads(lambda rows: [_keys(columns, b, keys[b]) for b in blocks(rows)], n)
         cells, counts = _sorted_runs(keys) if weights is None else _weighted_runs(keys, weights)
-    first = cells // width
-    cells -= first * width
-    return np.asarray(first, np.int64), np.asarray(cells, np.int64), counts
+    found = [counts]
+    for column in columns[:0:-1]:
+        width = len(column.labels) or 1
+        rest = cells // width  # far quicker than divmod
+        found.append(np.subtract(cells, rest * width, out=cells))
+        cells = rest
+    return [np.asarray(x, np.int64) for x in (cells, *reversed(found))]
 
 
-def _keys(major: Coded, minor: Coded, rows: range, out: Array) -> Array:
-    """Number each row's pair of codes. Overflow wraps round, and so cancels."""
-    width, kind = len(minor.labels), out.dtype
-    shift = major.offset * width + minor.offset
-    for block in blocks(rows):
-        keys = out[block.start - rows.start : block.stop - rows.start]
-        np.multiply(_checked(major, block), width, out=keys, dtype=kind, casting="unsafe")
-        np.add(keys, _checked(minor, block), out=keys, dtype=kind, casting="unsafe")
-        if shift:
-            keys -= np.uint64(shift % 2**64).astype(kind)
-    return out[: len(rows)]
+def _keys(columns: Sequence[Coded], block: slice, out: Array) -> Array:
+    """Number each row by its codes, as if they were digits. Overflow wraps round, and cancels."""
+    keys, shift, kind = _checked(columns[0], block), columns[0].offset, out.dtype
+    for column in columns[1:]:
+        keys = np.multiply(keys, len(column.labels), out[: len(keys)], dtype=kind, casting="unsafe")
+        np.add(keys, _checked(column, block), keys, dtype=kind, casting="unsafe")
+        shift = shift * len(column.labels) + column.offset
+    if shift:
+        keys -= np.uint64(shift % 2**64).astype(kind)
+    return keys
 
 
 def _checked(column: Coded, block: slice) -> Array:
@@ -96,18 +111,25 @@ def _checked(column: Coded, block: slice) -> Array:
     return codes
 
 
-def _in_place(major: Coded, minor: Coded, weights: Ints | None, rows: range) -> Array:
-    """Count into a dense table, in lots that are long enough to pay for a pass over it."""
-    size = len(major.labels) * len(minor.labels)
-    keys = np.empty(min(max(BLOCK, 2 * size), len(rows)), np.int64)
-    totals = np.zeros(size, np.int64)
-    for start in rows[:: len(keys) or 1]:
-        lot = range(start, min(start + len(keys), rows.stop))
-        if weights is None:
-            totals += np.bincount(_keys(major, minor, lot, keys), minlength=size)
-        else:
-            np.add.at(totals, _keys(major, minor, lot, keys), weights[start : lot.stop])
-    return totals
+def _in_place(
+    columns: Sequence[Coded], weights: Ints | None, rows: range, size: int, wide: Any
+) -> Array:
+    """Count into a dense table. Short counters keep a large one in cache, if they do not wrap."""
+    buffer = np.empty(min(BLOCK, len(rows)), np.int64)
+
+    def count(kind: Any) -> Array:
+        totals = np.zeros(size, kind)
+        for block in blocks(rows):
+            amounts = kind(1) if weights is None else weights[block]
+            np.add.at(totals, _keys(columns, block, buffer), amounts)
+        return totals
+
+    if size > CACHED and weights is None:
+        sample = _keys(columns, slice(rows.start, rows.start + SAMPLE), buffer)
+        busiest = np.unique(sample, return_counts=True)[1].max() / SAMPLE * len(rows)
+        if busiest < 2**15 and (totals := count(np.uint16)).sum(dtype=wide) == len(rows):
+            return totals
+    return count(wide)
 
 
 def _weighted_runs(keys: Array, weights: Ints) -> tuple[Array, Ints]:
@@ -119,9 +141,8 @@ def _weighted_runs(keys: Array, weights: Ints) -> tuple[Array, Ints]:
 
 def _sorted_runs(keys: Array) -> tuple[Array, Ints]:
     """The distinct keys and how often each occurs. Sorts them in place."""
-    shares = in_threads(lambda rows: rows, len(keys))
-    if len(shares) > 1:  # so that each thread can sort its share alone
-        keys.partition([rows.start for rows in shares[1:]])
+    if later := shares(len(keys))[1:]:  # so that each thread can sort its share alone
+        keys.partition([rows.start for rows in later])
 
     def runs(rows: range) -> tuple[Array, Ints]:
         share = keys[rows.start : rows.stop]
@@ -130,8 +151,8 @@ def _sorted_runs(keys: Array) -> tuple[Array, Ints]:
         return share.take(starts), np.diff(starts, append=len(share))
 
     found = in_threads(runs, len(keys))
-    for (cells, counts), (later, more) in pairwise(found):
-        if cells[-1] == later[0]:  # a run that straddles two shares goes to the later
+    for (cells, counts), (following, more) in pairwise(found):
+        if cells[-1] == following[0]:  # a run that straddles two shares goes to the later
             more[0] += counts[-1]
             counts[-1] = 0
     whole = [
