@@ -16,17 +16,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 from sklearn.metrics import adjusted_rand_score as sklearn
-from workloads import best_time, labels, seconds, write_file
+from workloads import best_time, labels, seconds, table, write_file
 
 import clusterscore as cs
 from clusterscore.metrics import adjusted_mutual_info_score as ami
 from clusterscore.metrics import adjusted_rand_score as ari
-
-
-def table(headers, rows):
-    print("\n|", " | ".join(headers), "|\n|---|" + "--:|" * (len(headers) - 1))
-    for row in rows:
-        print("|", " | ".join(row), "|", flush=True)
 
 
 def timed(work, *inputs):

@@ -57,11 +57,20 @@ def run(*args):
     subprocess.run([sys.executable, *args], check=True, capture_output=True)
 
 
-def peak_megabytes(*args):
-    """A child's peak memory, measured from a small parent, whose own it would inherit."""
+def cost(*args):
+    """A Python process's output, seconds and peak megabytes. It runs under a small parent,
+    because a child inherits its parent's peak.
+    """
     script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=2);"
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    command = [sys.executable, "-c", script, sys.executable, *args]
-    return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1000
+    command, start = [sys.executable, "-c", script, sys.executable, *args], time.perf_counter()
+    *output, kibibytes = subprocess.check_output(command, stderr=subprocess.DEVNULL).splitlines()
+    return output, time.perf_counter() - start, int(kibibytes) * 1024 / 1e6
+
+
+def table(headers, rows):
+    print("\n|", " | ".join(headers), "|\n|---|" + "--:|" * (len(headers) - 1))
+    for row in rows:
+        print("|", " | ".join(row), "|", flush=True)

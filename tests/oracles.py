@@ -118,7 +118,7 @@ def scores(truth, pred):
 
 
 def expected_misplaced(cluster_sizes, class_sizes):
-    """1 - expected purity as a fraction: F(m) is a coefficient of a product of cut-off binomials."""
+    """1 - expected purity as a fraction: F(m) is a coefficient in a product of polynomials."""
     n, wanted = sum(class_sizes), Counter(cluster_sizes)
     top, total = max(wanted), Fraction(0)
     for m in range(top):

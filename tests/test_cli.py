@@ -85,20 +85,8 @@ def test_bad_arguments_exit_2_in_a_line(run, extra):
 def test_misplaced_rows_stay_text_in_a_spreadsheet(write, run, tmp_path):
     path = write("id,t,p\n1,東京,-1\n2,東京,-1\n@3,=1+1,-1\n")
     for extra, header, key in ([], "row", "3"), (["--id", "id"], "id", "'@3"):
-        assert (
-            run(
-                "score",
-                path,
-                "--truth",
-                "t",
-                "--pred",
-                "p",
-                "--misplaced",
-                out := tmp_path / "out.csv",
-                *extra,
-            )[0]
-            == 0
-        )
+        out, columns = tmp_path / "out.csv", ["--truth", "t", "--pred", "p"]
+        assert run("score", path, *columns, "--misplaced", out, *extra)[0] == 0
         rows = list(csv.reader(out.read_text("utf-8-sig").splitlines()))
         assert rows == [[header, "class", "cluster", "majority"], [key, "'=1+1", "-1", "東京"]]
 
@@ -114,7 +102,8 @@ def test_an_output_never_replaces_an_input(write, run, tmp_path, flag):
 
 
 def test_an_output_appears_whole_or_not_at_all(run, tmp_path, monkeypatch):
-    assert run(*SCORE, "--html", page := tmp_path / "page.html")[0] == 0
+    page = tmp_path / "page.html"
+    assert run(*SCORE, "--html", page)[0] == 0
     whole = page.read_text("utf-8")
 
     def fill_disk(self, data):

@@ -46,9 +46,7 @@ def _complete(table: Table) -> Table:
     if not table.n:
         raise InputError("The input is empty: there are no rows to score.")
     for name, groups in (("labels_true", table.classes), ("labels_pred", table.clusters)):
-        if groups.labels.dtype == object and (
-            missing := int(groups.sizes @ is_none(groups.labels))
-        ):
+        if missing := groups.labels.dtype == object and int(groups.sizes @ is_none(groups.labels)):
             raise InputError(
                 f"The label is missing in {counted(missing, 'row')} of {name}. "
                 "clusterscore.evaluate scores such input, and accounts for those rows."
@@ -215,11 +213,12 @@ def contingency_matrix(
 def pair_confusion_matrix(
     labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
 ) -> Array:
-    """Ordered pairs of items: [[apart in both, only one cluster], [only one class, together in both]].
+    """Ordered pairs of items: [[apart in both, only one cluster], [only one class, together]].
 
     Past 3e9 items the counts outgrow int64, and the array holds Python integers.
     """
     x = pairs.observed(_table(labels_true, labels_pred, sample_weight))
     only_class, only_cluster = x.in_class - x.in_both, x.in_cluster - x.in_both
     counts = [[x.total - x.in_class - only_cluster, only_cluster], [only_class, x.in_both]]
-    return 2 * np.array(counts, np.int64 if 2 * x.total < 2**63 else object)
+    matrix: Array = 2 * np.array(counts, np.int64 if 2 * x.total < 2**63 else object)
+    return matrix

@@ -57,5 +57,15 @@ def test_a_million_groups_make_a_small_page():
     assert len(cs.evaluate(*noisy(3_000_000, 1_100_000)).to_html().encode()) < 1_000_000
 
 
+def test_a_page_does_not_name_the_folders_of_its_inputs(tmp_path):
+    paths = [tmp_path / "private" / side / "labels.csv" for side in ("truth", "run")]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.write_text("1\n1\n2\n")
+    page = cs.evaluate(data=paths).to_html()
+    assert "run/labels.csv" in page
+    assert "private" not in page
+
+
 def test_a_page_is_repeatable():
     assert len({cs.evaluate("species", "k3", data=IRIS).to_html() for _ in range(2)}) == 1

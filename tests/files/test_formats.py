@@ -1,6 +1,7 @@
 import csv
 import json
 import tempfile
+from contextlib import nullcontext
 
 import h5py
 import numpy as np
@@ -176,5 +177,6 @@ def test_spill_goes_to_the_temporary_folder_and_is_removed(tmp_path, monkeypatch
             if error:
                 raise error
 
-    pytest.raises(error, work) if error else work()
+    with pytest.raises(error) if error else nullcontext():
+        work()
     assert not list(tmp_path.iterdir())

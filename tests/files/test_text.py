@@ -155,7 +155,7 @@ def test_a_long_line_within_the_limit_is_read(write):
 
 
 def test_what_can_be_read_two_ways_is_refused(write):
-    with pytest.raises(cs.InputError, match="header or data.*header="):
+    with pytest.raises(cs.InputError, match=r"header or data.*header="):
         cs.count(1, 2, data=(path := write("x,y\na,b\nc,d\n")))
     assert [cs.count(1, 2, data=cs.read(path, header=flag)).n for flag in (True, False)] == [2, 3]
     with pytest.raises(cs.InputError, match="name of column 3 and the position"):

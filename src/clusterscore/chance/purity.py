@@ -120,11 +120,11 @@ def _above(terms: Array, step: int) -> Array:
         return total
     slope = np.gradient(terms, axis=-1)  # Euler-Maclaurin, by central differences
     bend = np.diff(slope, 2, prepend=0, append=0)
-    total = step * total + (step - 1) / 2 * terms + (step - 1 / step) / 12 * (slope - bend / 6)
-    return total - (step - 1 / step**3) / 720 * bend  # type: ignore[no-any-return]
+    correction = (step - 1 / step) / 12 * (slope - bend / 6) - (step - 1 / step**3) / 720 * bend
+    return np.asarray(step * total + (step - 1) / 2 * terms + correction)
 
 
-def _log_characteristic(theta: Floats, p: float, q: float) -> Array:
+def _log_characteristic(theta: Array, p: float, q: float) -> Array:
     """ln E exp(i theta (X - p)) for one trial, accurate enough to be multiplied by 2^53."""
     modulus = np.log1p(-4 * p * q * np.sin(theta / 2) ** 2) / 2
     angle = np.arctan2(p * np.sin(theta), q + p * np.cos(theta)) - p * theta

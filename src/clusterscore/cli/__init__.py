@@ -49,27 +49,16 @@ def _complain(message: str) -> None:
 
 
 def _run(args: Namespace) -> int:
-    output.check_targets(
-        [path for path in (args.html, args.misplaced) if path is not None], args.files
-    )
+    output.check_targets([x for x in (args.html, args.misplaced) if x is not None], args.files)
     with Progress().shown() as progress:
         result, report, misplaced = _score(args)
         progress.stage = "Scoring"
         if args.json:
             text = json.dumps(result.to_dict(), allow_nan=False)
         else:
-            colour = (
-                sys.stdout.isatty()
-                and not os.environ.get("NO_COLOR")
-                and os.environ.get("TERM") != "dumb"
-            )
             width = shutil.get_terminal_size((110, 24)).columns
-            text = result.to_text(all=args.all, top=args.top, width=width, colour=colour)
-        unmet = [
-            (need, value)
-            for need in args.require
-            if not need.is_met(value := getattr(report, need.name))
-        ]
+            text = result.to_text(all=args.all, top=args.top, width=width, colour=_wants_colour())
+        unmet = [need for need in args.require if not need.is_met(getattr(report, need.name))]
         if args.html:
             progress.stage = "Drawing"
             output.save(args.html, result.to_html())
@@ -78,9 +67,14 @@ def _run(args: Namespace) -> int:
     if args.json and len(args.files) > 1:  # the JSON has no place for how the files were paired
         print(visible(result.reading or ""), file=sys.stderr)
     _print(text)
-    for need, value in unmet:
+    for need in unmet:
+        value = getattr(report, need.name)
         _complain(f"{need.name} is {value}, but {need.name}{need.test}{need.bound:g} is required.")
     return int(bool(unmet))
+
+
+def _wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
 
 
 def _score(args: Namespace) -> tuple[Report | Comparison, Report, str]:
@@ -93,16 +87,8 @@ def _score(args: Namespace) -> tuple[Report | Comparison, Report, str]:
     rules: dict[str, Any] = {"ignore": args.ignore, "noise": noise, "unassigned": args.unassigned}
     pred = args.pred if many or not args.pred else args.pred[0]
     sources = [_source(args, path, "pred" if n else "truth") for n, path in enumerate(args.files)]
-    with open_dataset(
-        args.truth,
-        pred,
-        sources,
-        args.id,
-        args.by_order,
-        args.weight,
-        many=many,
-        numbered=bool(args.misplaced),
-    ) as dataset:
+    inputs = args.truth, pred, sources, args.id, args.by_order, args.weight
+    with open_dataset(*inputs, many=many, numbered=bool(args.misplaced)) as dataset:
         result: Report | Comparison
         if many:
             result = rank(dataset, by, **rules)
@@ -110,13 +96,8 @@ def _score(args: Namespace) -> tuple[Report | Comparison, Report, str]:
         else:
             result = report = Report(dataset.table(), **rules, reading=dataset.reading)
             which = 0
-        if not args.misplaced:
-            return result, report, ""
-        return (
-            result,
-            report,
-            output.misplaced_csv(misplaced_rows(report, dataset, which), dataset.id_names),
-        )
+        rows = misplaced_rows(report, dataset, which) if args.misplaced else []
+        return result, report, output.misplaced_csv(rows, dataset.id_names)
 
 
 def _source(args: Namespace, path: str, side: str) -> Source:

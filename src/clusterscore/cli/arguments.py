@@ -1,23 +1,19 @@
 """The command's options."""
 
-import operator
 import re
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from dataclasses import dataclass
-from typing import NoReturn
+from operator import eq, ge, gt, le, lt
+from typing import Any, NoReturn, get_args
 
 from clusterscore.errors import InputError
 from clusterscore.measures.catalogue import MEASURES
+from clusterscore.table.labels import NUMBER
+from clusterscore.table.rules import Policy
 
 # Where a message's flag is not simply its Python keyword.
 FLAGS = {"weights": "--weight", "header": "--header both, truth, pred or none"}
-TESTS = {
-    ">=": operator.ge,
-    "<=": operator.le,
-    ">": operator.gt,
-    "<": operator.lt,
-    "==": operator.eq,
-}
+TESTS = {">=": ge, "<=": le, ">": gt, "<": lt, "==": eq}
 FACTS = ("n", "k", "n_classes", "floor")
 EXAMPLES = {
     "score": """\
@@ -44,13 +40,9 @@ class Requirement:
 
     @classmethod
     def parse(cls, text: str) -> "Requirement":
-        found = re.fullmatch(
-            r"\s*(\w+)\s*([<>]=?|==)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*", text.lower()
-        )
+        found = re.fullmatch(rf"\s*(\w+)\s*([<>]=?|==)\s*({NUMBER.pattern})\s*", text.lower())
         if not found:
-            raise ArgumentTypeError(
-                f"{text!r} is not of the form 'ari>=0.8' (quote it for the shell)"
-            )
+            raise ArgumentTypeError(f"{text!r} is not of the form 'ari>=0.8' (with the quotes)")
         if found[1] not in (*MEASURES, *FACTS):
             raise ArgumentTypeError(f"{found[1]!r} is not one of {', '.join([*MEASURES, *FACTS])}")
         return cls(found[1], found[2], float(found[3]))
@@ -79,15 +71,15 @@ def parser(version: str) -> Parser:
     )
     root.add_argument("--version", action="version", version=f"clusterscore {version}")
     commands = root.add_subparsers(dest="command", metavar="COMMAND")
-    for name, purpose in (
-        ("score", "Score one clustering."),
-        ("compare", "Rank several clusterings."),
+    for name, purpose, files in (
+        ("score", "Score one clustering.", "FILE [PRED_FILE]"),
+        ("compare", "Rank several clusterings.", "FILE [PRED_FILE...]"),
     ):
         command = commands.add_parser(
             name,
             help=purpose,
             description=purpose,
-            usage=f"%(prog)s FILE [PRED_FILE{'...' * (name == 'compare')}] --truth COL --pred COL [options]",
+            usage=f"%(prog)s {files} --truth COL --pred COL [options]",
             epilog=f"examples:\n{EXAMPLES[name]}{CLOSING}",
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,
@@ -98,89 +90,53 @@ def parser(version: str) -> Parser:
 
 
 def _add_options(command: ArgumentParser, many: bool) -> None:
-    add = command.add_argument
-    add(
-        "files",
-        nargs="+",
-        metavar="FILE",
-        help="the truth's file, then any of predictions; - is standard input",
-    )
-    add("--truth", metavar="COL", help="the column of known labels")
-    add(
-        "--pred",
-        metavar="COL",
-        action="append",
-        help="a column or glob of clusterings; by default, all"
-        if many
-        else "the column of clusters",
-    )
+    group: Any = command
+
+    def add(flag: str, takes: Any, help: str, **more: Any) -> None:
+        """`takes` is a value's name, with "..." if it may repeat; a list of choices; or None."""
+        if isinstance(takes, str):
+            more |= {"metavar": takes.rstrip("."), "action": "append" if "." in takes else "store"}
+        else:
+            more |= {"choices": takes} if takes else {"action": "store_true"}
+        group.add_argument(flag, help=help, **more)
+
+    add("files", "FILE", "the truth's, then any of predictions; - is standard input", nargs="+")
+    add("--truth", "COL", "the column of known labels")
     if many:
-        add("--by", default="ari", metavar="MEASURE", help="the measure to rank by (default: ari)")
+        add("--pred", "COL...", "a column or glob of clusterings (default: all)")
+        add("--by", "MEASURE", "the measure to rank by (default: ari)", default="ari")
+    else:
+        add("--pred", "COL...", "the column of clusters")
 
-    add = command.add_argument_group("pairing files").add_argument
-    add("--id", metavar="COL", action="append", help="the id column of every file")
-    add("--truth-id", metavar="COL", action="append", help="the id column of the truth's file")
-    add("--pred-id", metavar="COL", action="append", help="the id column of the predictions' files")
-    add("--by-order", action="store_true", help="pair rows by their order")
+    group = command.add_argument_group("pairing files")
+    add("--id", "COL...", "the id column of every file")
+    add("--truth-id", "COL...", "the id column of the truth's file")
+    add("--pred-id", "COL...", "the id column of the predictions' files")
+    add("--by-order", None, "pair rows by their order")
 
-    add = command.add_argument_group("which rows count").add_argument
-    add("--weight", metavar="COL", help="how many times each row counts")
-    add("--ignore", metavar="LABEL", action="append", help="a truth label that means unknown")
-    add(
-        "--noise",
-        metavar="LABEL",
-        action="append",
-        help="a cluster label that means none (default: -1; '' for no such label)",
-    )
-    add(
-        "--unassigned",
-        choices=["cluster", "singletons", "drop"],
-        help="what rows with noise or no cluster become",
-    )
-    add(
-        "--na",
-        metavar="TEXT",
-        action="append",
-        help="a text that means missing, in place of NA, NaN, null...",
-    )
+    group = command.add_argument_group("which rows count")
+    add("--weight", "COL", "how many times each row counts")
+    add("--ignore", "LABEL...", "a truth label that means unknown")
+    add("--noise", "LABEL...", "a cluster label that means none (default: -1; '' for no label)")
+    add("--unassigned", get_args(Policy), "what rows with noise or no cluster become")
+    add("--na", "TEXT...", "a text that means missing, in place of NA, NaN, null...")
 
-    add = command.add_argument_group("reading files (rarely needed)").add_argument
-    for side in ("truth", "pred"):
-        add(
-            f"--{side}-format",
-            choices=["groups"],
-            help="one group a line, members separated by blanks",
-        )
-    add("--header", choices=["both", "truth", "pred", "none"], help="which files have a header")
-    add("--sep", help="the separator: a character, tab, space or none")
-    add("--encoding", help="the text encoding")
-    add("--sheet", help="a workbook's sheet, by name or number")
+    group = command.add_argument_group("reading files (rarely needed)")
+    for flag in "--truth-format", "--pred-format":
+        add(flag, ["groups"], "one group a line, members separated by blanks")
+    add("--header", ["both", "truth", "pred", "none"], "which files have a header")
+    add("--sep", "SEP", "the separator: a character, tab, space or none")
+    add("--encoding", "NAME", "the text encoding")
+    add("--sheet", "SHEET", "a workbook's sheet, by name or number")
 
-    add = command.add_argument_group(
-        "output" + " (--all, --misplaced and --require concern the best)" * many
-    ).add_argument
-    add("--json", action="store_true", help="print JSON, with every measure")
-    add("--all", action="store_true", help="print every measure")
-    add(
-        "--top",
-        metavar="N",
-        type=_from_zero,
-        default=None if many else 5,
-        help="how many candidates to print"
-        if many
-        else "how many mixed clusters to print (default: 5)",
-    )
-    add("--html", metavar="FILE", help="also write a self-contained page")
-    add(
-        "--misplaced",
-        metavar="FILE",
-        help="also write the rows outside their cluster's majority, as CSV",
-    )
-    add(
-        "--require",
-        metavar="TEST",
-        action="append",
-        type=Requirement.parse,
-        default=[],
-        help="exit 1 unless, say, 'ari>=0.8'",
-    )
+    of_best = " (--all, --misplaced and --require concern the best)" if many else ""
+    group = command.add_argument_group(f"output{of_best}")
+    add("--json", None, "print JSON, with every measure")
+    add("--all", None, "print every measure")
+    if many:
+        add("--top", "N", "how many candidates to print", type=_from_zero)
+    else:
+        add("--top", "N", "mixed clusters to print (default: 5)", type=_from_zero, default=5)
+    add("--html", "FILE", "also write a self-contained page")
+    add("--misplaced", "FILE", "also write the rows outside their cluster's majority, as CSV")
+    add("--require", "TEST...", "exit 1 unless, say, ari>=0.8", type=Requirement.parse, default=[])

@@ -25,9 +25,7 @@ def check_targets(targets: Sequence[str], inputs: Sequence[str]) -> None:
             with suppress(OSError):  # one of the two does not exist
                 same = os.path.samestat(path.stat(), os.stat(0 if source == "-" else source))
                 if same or Path(source).resolve() in path.parents:
-                    raise InputError(
-                        f"{target} is an input, and would be replaced. Choose another name."
-                    )
+                    raise InputError(f"{target} is an input, and would be replaced. Name another.")
 
 
 def save(target: str, text: str) -> None:
@@ -62,7 +60,6 @@ def misplaced_csv(rows: Iterable[Misplaced], id_names: Sequence[str]) -> str:
 
 def _inert(cell: object) -> object:
     """A leading apostrophe stops a spreadsheet from running text as a formula."""
-    is_formula = (
-        isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) and not NUMBER.fullmatch(cell)
-    )
-    return f"'{cell}" if is_formula else cell
+    if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) and not NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 
 class Progress:
-    """A terminal gets one line that is rewritten and then erased. A log gets a line for each stage."""
+    """A terminal gets one line, rewritten and then erased. A log gets a line for each stage."""
 
     def __init__(self) -> None:
         self.stage = "Reading and counting"

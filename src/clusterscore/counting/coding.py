@@ -1,7 +1,7 @@
 """Any container of labels to integer codes, each by the quickest exact route that it offers."""
 
 import struct
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
@@ -19,6 +19,12 @@ def library(value: object) -> str:
     known = ("pandas", "polars", "pyarrow", "narwhals", "dask", "pyspark", "duckdb")
     roots = (kind.__module__.partition(".")[0].lstrip("_") for kind in type(value).__mro__)
     return next((root for root in roots if root in known), "")
+
+
+def listed(column: Any) -> list[Any]:
+    """Any library's column as Python values."""
+    method = next((m for m in ("to_pylist", "to_list", "tolist") if hasattr(column, m)), None)
+    return list(getattr(column, method)() if method else column)
 
 
 def code(values: Any) -> Coded:
@@ -204,9 +210,8 @@ def _from_pandas(values: Any) -> Coded:
     if isinstance(values.dtype, np.dtype) or getattr(values.dtype, "storage", "") == "python":
         return _from_array(np.asarray(values))  # pandas' own hashing cuts text at a NUL
     values = getattr(values, "array", values)
-    codes, labels = (
-        (values.codes, values.categories) if hasattr(values, "codes") else values.factorize()
-    )
+    is_categorical = hasattr(values, "codes")
+    codes, labels = (values.codes, values.categories) if is_categorical else values.factorize()
     return Coded.nullable(codes, labels.to_numpy(object))
 
 
@@ -217,11 +222,9 @@ def _from_polars(values: Any) -> Coded:
     if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Int128, pl.Null):
         return _from_list(values.to_list())
     if values.dtype in (pl.String, pl.Categorical, pl.Enum):
-        coded = (
-            values.cast(pl.Categorical(pl.Categories.random()))
-            if values.dtype == pl.String
-            else values
-        )
+        coded = values
+        if values.dtype == pl.String:  # categories of its own, not Polars' global ones
+            coded = values.cast(pl.Categorical(pl.Categories.random()))
         labels = coded.unique().drop_nulls()
         place = np.full(int(labels.to_physical().max() or 0) + 2, -1)
         place[labels.to_physical().to_numpy()] = np.arange(len(labels))
@@ -235,9 +238,8 @@ def _from_arrow(values: Any) -> Coded:
 
     if pa.types.is_nested(values.type) or pa.types.is_null(values.type):
         return _from_list(values.to_pylist())
-    if not values.null_count and (
-        pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
-    ):
+    is_number = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
+    if is_number and not values.null_count:
         return _from_array(values.to_numpy())
     coded = values.dictionary_encode()
     if isinstance(coded, pa.ChunkedArray):
@@ -246,7 +248,7 @@ def _from_arrow(values: Any) -> Coded:
     return Coded.nullable(codes, coded.dictionary.to_pylist())
 
 
-_BY_LIBRARY = {
+_BY_LIBRARY: dict[str, Callable[[Any], Coded]] = {
     "pandas": _from_pandas,
     "polars": _from_polars,
     "pyarrow": _from_arrow,

@@ -1,5 +1,6 @@
 """Joining and counting inside a lazy frame's own engine. Only cells reach Python."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -8,12 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import narwhals as nw
 import numpy as np
 
-from clusterscore.counting.coding import library
-from clusterscore.counting.memory import id_values
+from clusterscore.counting.coding import library, listed
+from clusterscore.counting.memory import composite, id_values
 from clusterscore.counting.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
 from clusterscore.errors import InputError, option
 from clusterscore.files.workspace import Workspace
-from clusterscore.table.labels import Array, Coded, is_none, not_flat, objects
+from clusterscore.table.labels import Array, Coded, is_none, not_flat
 from clusterscore.table.tally import MAX_TOTAL, bad_counts, too_many
 
 if TYPE_CHECKING:
@@ -23,23 +24,14 @@ Frame: TypeAlias = "nw.LazyFrame[Any]"
 
 MAX_CELLS = 50_000_000
 FEW_CELLS = 1 << 20  # so few that they are fetched without being counted first
-EXACT_IN_NUMPY = (
-    "VARCHAR",
-    "BOOLEAN",
-    "FLOAT",
-    "DOUBLE",
-    "TINYINT",
-    "SMALLINT",
-    "INTEGER",
-    "BIGINT",
-)
+EXACT_IN_NUMPY = re.compile("VARCHAR|BOOLEAN|FLOAT|DOUBLE|U?(TINYINT|SMALLINT|INTEGER|BIGINT)")
 
 
 def collect(frame: Frame) -> list[Any]:
     if not frame.implementation.is_duckdb():
         return [column.to_native() for column in frame.collect().iter_columns()]
     relation = frame.to_native()  # narwhals would need pyarrow
-    if all(str(kind).removeprefix("U") in EXACT_IN_NUMPY for kind in relation.types):
+    if all(EXACT_IN_NUMPY.fullmatch(str(kind)) for kind in relation.types):
         return list(relation.fetchnumpy().values())
     rows = relation.fetchall()
     return [[row[i] for row in rows] for i in range(len(relation.types))]
@@ -56,8 +48,8 @@ def bounded(frame: Frame, what: str) -> list[Any]:
         return first
     if (n := length(frame)) > MAX_CELLS:
         raise InputError(
-            f"There are {n:,} {what}, above the limit of {MAX_CELLS:,} that one machine is asked to "
-            "hold. Check that neither label column is an id, or score a sample of whole classes."
+            f"There are {n:,} {what}, above the limit of {MAX_CELLS:,} for one machine. "
+            "Check that neither label column is an id, or score a sample of whole classes."
         )
     return collect(frame)
 
@@ -86,27 +78,24 @@ class Query:
     def weighted(self) -> bool:
         return any(side.weight is not None for side in self.sides)
 
+    def _coded(self, column: int, cells: Any) -> Coded:
+        return [side for side in self.sides for _ in side.labels][column].coded(cells)
+
     def rows(self, preds: Sequence[int]) -> Rows:
-        names = ["x0", *(f"x{i + 1}" for i in preds)]
-        groups = self._with_weights() if self.weighted else self.frame
-        totals = (
-            [nw.col("n").sum(), nw.col("bad").sum()] if self.weighted else [nw.len().alias("n")]
-        )
-        grouped = self.hold(groups.group_by(names).agg(*totals))
+        columns = [0, *(i + 1 for i in preds)]
+        groups, totals = self.frame, [nw.len().alias("n")]
+        if self.weighted:
+            groups, totals = self._with_weights(), [nw.col("n").sum(), nw.col("bad").sum()]
+        grouped = self.hold(groups.group_by([f"x{i}" for i in columns]).agg(*totals))
         cells = bounded(grouped, "distinct pairs of class and cluster")
-        counts = np.asarray(cells[len(names)])
+        counts = np.asarray(cells[len(columns)])
         if self.weighted and (bad := int(np.asarray(cells[-1]).sum())):
             [sample] = collect(groups.filter(nw.col("bad") == 1).select("typed").head(4))
-            raise bad_counts("weight", bad, _as_list(sample))
+            raise bad_counts("weight", bad, listed(sample))
         if counts.sum(dtype=float) >= MAX_TOTAL:  # the engine summed floats: 2^53 may be rounded
             raise too_many()
-        owners = [side for side in self.sides for _ in side.labels]
-        truth, *coded = (
-            owners[i].coded(x) for i, x in zip([0, *(i + 1 for i in preds)], cells, strict=False)
-        )
-        if len(self.parts) > 1 and any(
-            not (_present(truth) & _present(pred)).any() for pred in coded
-        ):
+        truth, *coded = map(self._coded, columns, cells)
+        if len(self.parts) > 1 and not all((_present(truth) & _present(x)).any() for x in coded):
             self.check_match()
         return Rows(truth, coded, counts.astype(np.int64))
 
@@ -122,42 +111,37 @@ class Query:
 
     def each_row(self, pred: int) -> Rows:
         if not self.keys:
-            raise InputError(
-                f"A lazy frame's rows have no order. Name their id with {option('id')}."
-            )
+            raise _no_order()
         frame = self.frame.filter(~nw.col("x0").is_null())
         if self.weighted:
             frame = frame.filter(nw.col("weight") > 0)
-        truth, labels, *ids = bounded(
-            self.hold(frame.select("x0", f"x{pred + 1}", *self.keys).sort(self.keys)), "rows"
-        )
-        owners = [side for side in self.sides for _ in side.labels]
-        return Rows(owners[0].coded(truth), [owners[pred + 1].coded(labels)], None, _ids(ids))
+        ordered = frame.select("x0", f"x{pred + 1}", *self.keys).sort(self.keys)
+        truth, labels, *ids = bounded(self.hold(ordered), "rows")
+        return Rows(self._coded(0, truth), [self._coded(pred + 1, labels)], None, _ids(ids))
 
     def check_match(self) -> None:
+        truth_ids = self.parts[0].select(self.keys)
         for side, part in zip(self.sides[1:], self.parts[1:], strict=True):
-            if not length(
-                self.parts[0].select(self.keys).join(part.select(self.keys), on=self.keys)
-            ):
+            if not length(truth_ids.join(part.select(self.keys), on=self.keys)):
                 raise self.mismatch(side, part)
 
     def mismatch(self, side: "Side", part: Frame) -> InputError:
-        samples = [
-            _ids(collect(frame.select(self.keys).head(4))) for frame in (self.parts[0], part)
-        ]
+        samples = [_ids(collect(x.select(self.keys).head(4))) for x in (self.parts[0], part)]
         return no_match([self.sides[0].title, side.title], samples)
+
+
+def _no_order() -> InputError:
+    return InputError(f"A lazy frame's rows have no order. Name their id with {option('id')}.")
 
 
 def plan(sides: list["Side"], space: Workspace, numbered: bool = False) -> Query:
     """Check the ids and join the sides. `numbered` keeps a single file's row numbers."""
     ours = all(side.file for side in sides)
-    if not ours and (
-        any(side.file for side in sides) or len({s.frame.lazy().implementation for s in sides}) > 1
-    ):
+    if len({None if side.file else side.frame.lazy().implementation for side in sides}) > 1:
         raise InputError("A lazy frame joins only with another of its own engine. Load both there.")
     by_order = not sides[0].ids and (len(sides) > 1 or (numbered and ours))
     if by_order and not ours:
-        raise InputError(f"A lazy frame's rows have no order. Name their id with {option('id')}.")
+        raise _no_order()
 
     def hold(frame: Frame) -> Frame:
         return nw.from_native(space.hold(frame.to_native())) if ours else frame
@@ -194,9 +178,8 @@ def _part(sides: list["Side"], n: int, keys: list[str]) -> Frame:
             raise not_flat(nested[0])
         if side.weight is not None:
             if not (schema["typed"].is_numeric() or schema["typed"] == nw.Boolean):
-                raise bad_counts(
-                    "weight", length(frame), _as_list(collect(frame.select("typed").head(4))[0])
-                )
+                [sample] = collect(frame.select("typed").head(4))
+                raise bad_counts("weight", length(frame), listed(sample))
             frame = frame.with_columns(weight=nw.col("typed").cast(nw.Float64))
     if len(sides) > 1:
         marks = ["in_truth"] * (n == 0) + ["in_weights"] * (side.weight is not None)
@@ -264,17 +247,5 @@ def _present(column: Coded) -> Array:
     return ~is_none(column.labels)[column.index]
 
 
-def _as_list(column: Any) -> list[Any]:
-    return next(
-        (
-            list(getattr(column, m)())
-            for m in ("to_pylist", "to_list", "tolist")
-            if hasattr(column, m)
-        ),
-        column,
-    )
-
-
-def _ids(columns: list[Any]) -> Any:
-    values = [id_values(column).tolist() for column in columns]
-    return values[0] if len(values) == 1 else objects(list(zip(*values, strict=True)))
+def _ids(columns: list[Any]) -> Array:
+    return composite([id_values(column) for column in columns])

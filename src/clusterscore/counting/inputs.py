@@ -7,32 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from clusterscore.counting.choice import choose
 from clusterscore.counting.coding import library
-from clusterscore.counting.memory import (
-    Part,
-    by_id,
-    by_own_ids,
-    by_position,
-    count_unchecked,
-    id_values,
-    pair,
-)
+from clusterscore.counting.memory import Part, by_id, by_own_ids, by_position, count_unchecked, pair
 from clusterscore.counting.rows import Dataset, Rows
-from clusterscore.counting.sides import (
-    Side,
-    candidate_names,
-    choose_columns,
-    fill_in_columns,
-    infer_ids,
-    is_file,
-    open_side,
-    reading,
-)
+from clusterscore.counting.sides import Side, candidate_names, is_file, open_side, reading
 from clusterscore.errors import InputError, option, quoted
-from clusterscore.files.source import Column, as_text
+from clusterscore.files.source import Column
 from clusterscore.files.workspace import Workspace
 from clusterscore.table.core import Table
-from clusterscore.table.labels import Coded, as_number, is_missing, objects
+from clusterscore.table.labels import Coded
 from clusterscore.table.rules import as_list
 
 Ids = Column | Sequence[Column] | None
@@ -80,57 +64,43 @@ def open_dataset(
     numbered: bool = False,
 ) -> Iterator[Dataset]:
     """`many` takes several clusterings for `pred`. `numbered` keeps each row's id or number."""
+    keyword = option("data")
     if id is not None and by_order:
-        raise InputError(
-            f"Pair rows with {option('id')} or with {option('by_order', True)}, not both."
-        )
+        raise InputError(f"Pair rows with {option('id')} or {option('by_order', True)}, not both.")
     if data is None and not isinstance(truth, str) and is_file(truth):
         truth, pred, data = None, None, [truth, *(as_list(pred) if many else [pred])]
     if data is None:
         if id is not None:
-            raise InputError(
-                f"{option('id')} names a column of {option('data')}, which is not given."
-            )
-        preds = _named(pred) if many else {"pred": pred}
+            raise InputError(f"{option('id')} names a column of {keyword}, which is not given.")
+        preds = _named(pred, many)
         yield Dataset.in_memory(list(preds), pair(truth, preds, weights, by_order))
         return
     inputs = list(data) if isinstance(data, list | tuple) else [data]
     if not inputs or (len(inputs) > 2 and not many):
-        raise InputError(
-            f"{option('data')} takes one input, or two: the truth's, then the prediction's."
-        )
+        raise InputError(f"{keyword} takes one input, or two: the truth's, then the prediction's.")
+    is_listed = many and not isinstance(pred, Mapping) and not library(pred)
+    columns = as_list(pred) if is_listed or pred is None else [pred]
     with Workspace() as space:
-        columns = (
-            as_list(pred)
-            if many and not isinstance(pred, Mapping) and library(pred) == ""
-            else [pred]
-        )
         if all(map(_is_column, [truth, weights, *columns])):
-            preds = [column for column in columns if column is not None]
-            sides = _sides(inputs, truth, preds, as_list(id), by_order, weights, many, space)
-            dataset, first = _from_sides(sides, by_order, numbered, space), sides[0]
-            id_names = [str(first.names[i]) for i in first.ids]
+            sides = _open_sides(inputs, truth, columns, weights, id, space)
+            choose(sides, truth, columns, weights, by_order=by_order, many=many)
+            dataset = _from_sides(sides, by_order, numbered, space)
+            id_names = [str(sides[0].names[i]) for i in sides[0].ids]
             id_names = ["id" if name.isdigit() or not name else name for name in id_names]
             yield replace(dataset, id_names=id_names or dataset.id_names)
         elif len(inputs) == 1:
-            yield _beside_arrays(
-                inputs[0],
-                truth,
-                _named(pred) if many else {"pred": pred},
-                weights,
-                id,
-                by_order,
-                space,
-            )
+            yield _beside_arrays(inputs[0], truth, _named(pred, many), weights, id, by_order, space)
         else:
-            raise InputError(f"With several inputs in {option('data')}, name each column.")
+            raise InputError(f"With several inputs in {keyword}, name each column.")
 
 
 def _is_column(value: object) -> bool:
     return value is None or isinstance(value, str | int)
 
 
-def _named(preds: Any) -> dict[str, Any]:
+def _named(preds: Any, many: bool) -> dict[str, Any]:
+    if not many:
+        return {"pred": preds}
     if isinstance(preds, Mapping):
         named = {str(name): labels for name, labels in preds.items()}
     elif hasattr(preds, "columns"):
@@ -162,88 +132,42 @@ def _beside_arrays(
     side = open_side(data, "the frame", wanted, as_list(id), space)
     if side.lazy and not side.file:
         raise InputError("A lazy frame's rows have no order, so all labels must be its columns.")
-    ids = _id_column(side, bool(side.file)) if side.ids else None
+    ids: Any = side.load_ids(bool(side.file)) if side.ids else None
     by_key = ids is not None and any(isinstance(labels, Mapping) for labels in given)
+    if by_key:
+        by_id([Part(side.title, [np.zeros(len(ids), int)], ids)])  # a dict would hide a repeated id
 
-    def resolve(value: Any, role: str) -> Any:
+    def resolve(value: Any, as_labels: bool = True) -> Any:
         if not isinstance(value, str | int):
             return value
         [cells] = side.load([side.find(value)])
-        if role == "weights":
-            cells = _numbers(side, cells)
+        if not as_labels:
+            cells = side.numbers(cells)
         elif side.file or by_key:
-            cells = side.coded(cells)
-        if by_key:
-            by_id([Part(side.title, [cells, cells], ids)])  # a dict would hide a repeated id
-            return dict(
-                zip(ids, cells.labels[cells.index] if role != "weights" else cells, strict=True)
-            )
-        return cells
+            coded = side.coded(cells)
+            cells = coded.labels[coded.index] if by_key else coded
+        return dict(zip(ids, cells, strict=True)) if by_key else cells
 
-    preds = {name: resolve(labels, "pred") for name, labels in preds.items()}
-    rows = pair(resolve(truth, "truth"), preds, resolve(weights, "weights"), by_order)
-    return Dataset.in_memory(
-        list(preds), rows if ids is None or by_key else replace(rows, ids=ids), reading([side])
-    )
+    preds = {name: resolve(labels) for name, labels in preds.items()}
+    rows = pair(resolve(truth), preds, resolve(weights, as_labels=False), by_order)
+    if ids is not None and not by_key:
+        rows = replace(rows, ids=ids)
+    return Dataset.in_memory(list(preds), rows, reading([side]))
 
 
-def _sides(
-    inputs: list[Any],
-    truth: Column | None,
-    preds: list[Column],
-    ids: list[Column],
-    by_order: bool,
-    weights: Column | None,
-    many: bool,
-    space: Workspace,
+def _open_sides(
+    inputs: list[Any], truth: Any, preds: list[Column], weights: Any, id: Ids, space: Workspace
 ) -> list[Side]:
     if sum(getattr(x, "path", x) == "-" for x in inputs if is_file(x)) > 1:
         raise InputError("Standard input can be read only once.")
-    truths = [] if truth is None else [truth]
+    truths, ids = as_list(truth), as_list(id)
     if len(inputs) == 1:
-        sides = [open_side(inputs[0], "the frame", truths + preds + as_list(weights), ids, space)]
-    else:
-        sides = [open_side(inputs[0], "the truth frame", truths, ids, space)]
-        for n, data in enumerate(inputs[1:], 1):
-            title = "the prediction frame" if len(inputs) == 2 else f"prediction frame {n}"
-            sides.append(open_side(data, title, preds, ids, space))
-    choose_columns(sides, truth, preds, weights, many)
-    if len(sides) > 1 and by_order:
-        if any(side.ids for side in sides):
-            raise InputError(f"{option('by_order', True)} cannot pair an input that has ids.")
-    elif len(sides) > 1 and not _pair_by_index(sides):
-        infer_ids(sides)
-    fill_in_columns(sides, truth, preds, many)
-    if len(sides) > 1 and not sides[0].ids:
-        _settle_first_rows(sides)
+        return [open_side(inputs[0], "the frame", truths + preds + as_list(weights), ids, space)]
+    sides = [open_side(inputs[0], "the truth frame", truths, ids, space)]
+    for n, data in enumerate(inputs[1:], 1):
+        title = "the prediction frame" if len(inputs) == 2 else f"prediction frame {n}"
+        sides.append(open_side(data, title, preds, ids, space))
     return sides
-
-
-def _pair_by_index(sides: list[Side]) -> bool:
-    """pandas frames whose indexes are all their own pair as Series do."""
-    from clusterscore.counting.memory import is_default
-
-    return all(
-        library(s.frame) == "pandas" and not s.ids and not is_default(s.frame.index) for s in sides
-    )
-
-
-def _settle_first_rows(sides: list[Side]) -> None:
-    """A doubtful first row is not data if the other files are that much shorter."""
-    if not any(side.file and side.file.otherwise for side in sides):
-        return
-
-    def length(side: Side) -> int:
-        if side.file and side.file.relation is not None:
-            return len(side.file.relation)
-        return len(side.load(side.labels[:1])[0])
-
-    lengths = [length(side) for side in sides]
-    for side, own in zip(sides, lengths, strict=True):
-        if own > min(lengths) and side.file and side.file.otherwise:
-            other = side.file.otherwise()
-            if length(replace(side, file=other)) == min(lengths):
-                side.file = other
 
 
 def _from_sides(sides: list[Side], by_order: bool, numbered: bool, space: Workspace) -> Dataset:
@@ -261,11 +185,10 @@ def _from_sides(sides: list[Side], by_order: bool, numbered: bool, space: Worksp
     parts, as_file = [], any(side.file for side in sides)
     for side in sides:
         cells = side.load(side.labels + as_list(side.weight))
-        weights = _numbers(side, cells.pop()) if side.weight is not None else None
-        ids = _id_column(side, as_file) if side.ids else getattr(side.frame, "index", None)
-        parts.append(
-            Part(side.title, [*map(side.coded, cells)] if side.file else cells, ids, weights)
-        )
+        weights = side.numbers(cells.pop()) if side.weight is not None else None
+        ids = side.load_ids(as_file) if side.ids else getattr(side.frame, "index", None)
+        labels = [*map(side.coded, cells)] if side.file else cells
+        parts.append(Part(side.title, labels, ids, weights))
     if sides[0].ids:
         paired = by_id(parts)
     elif by_order or len(sides) == 1 or any(part.ids is None for part in parts):
@@ -273,32 +196,6 @@ def _from_sides(sides: list[Side], by_order: bool, numbered: bool, space: Worksp
     else:
         paired = by_own_ids(parts)
     return Dataset.in_memory(names, paired, line)
-
-
-def _id_column(side: Side, text: bool) -> Any:
-    """A side's ids. Beside a file's, a frame's are compared as the text that they would be saved as."""
-    columns = [id_values(side.coded(cells)) for cells in side.load(side.ids)]
-    if text and not side.file:
-        columns = [
-            objects([None if is_missing(x) else as_text(x).strip() for x in c.tolist()])
-            for c in columns
-        ]
-    return (
-        columns[0]
-        if len(columns) == 1
-        else objects([*zip(*(c.tolist() for c in columns), strict=True)])
-    )
-
-
-def _numbers(side: Side, cells: Any) -> Any:
-    """A file's weights are text until here."""
-    if not side.file:
-        return cells
-    coded = side.coded(cells)
-    numbers = [
-        text if (number := as_number(text)) is None else number for text in coded.labels.tolist()
-    ]
-    return objects(numbers)[coded.index]
 
 
 def _without_headers(rows: Rows, sides: list[Side], preds: Sequence[int]) -> Rows:
@@ -309,12 +206,8 @@ def _without_headers(rows: Rows, sides: list[Side], preds: Sequence[int]) -> Row
         return np.equal(column.labels, np.array(name, object))[column.index]
 
     truth, pred = names[0], names[preds[0] + 1]
-    if (
-        sides[0].file
-        and not truth.isdigit()
-        and truth != pred
-        and (holds(rows.truth, truth) & holds(rows.preds[0], pred)).any()
-    ):
+    could_repeat = sides[0].file and not truth.isdigit() and truth != pred
+    if could_repeat and (holds(rows.truth, truth) & holds(rows.preds[0], pred)).any():
         raise InputError(
             f"The header ({quoted(truth)}, {quoted(pred)}) occurs again among the rows of "
             f"{sides[0].title}, as when files are joined end to end. Delete the repeats."

@@ -70,9 +70,8 @@ def _part(title: str, values: Any) -> Part:
         return Part(title, [values])
     if isinstance(values, Mapping):
         return Part(title, [list(values.values())], list(values))
-    return Part(
-        title, [values], getattr(values, "index", None) if library(values) == "pandas" else None
-    )
+    index = getattr(values, "index", None) if library(values) == "pandas" else None
+    return Part(title, [values], index)
 
 
 def is_default(ids: Any) -> bool:
@@ -86,9 +85,8 @@ def by_own_ids(parts: list[Part]) -> Rows:
     first, *others = keyed = [part for part in parts if part.ids is not None]
     bare = [part for part in parts if part.ids is None and part.columns]
     if all(library(part.ids) == "pandas" for part in keyed):
-        if all(part.ids.equals(first.ids) for part in others) or all(
-            is_default(p.ids) for p in keyed
-        ):
+        identical = all(part.ids.equals(first.ids) for part in others)
+        if identical or all(is_default(part.ids) for part in keyed):
             return by_position(parts)
     elif not bare and all(list(part.ids) == list(first.ids) for part in others):
         return by_position(parts)
@@ -144,14 +142,15 @@ def count_unchecked(truth: Any, pred: Any) -> Table | None:
 
 
 def _weights(values: Any) -> Ints:
-    if np.ma.isMaskedArray(values) if hasattr(values, "mask") else False:
-        values = values.astype(object).filled(np.nan) if values.mask.any() else values.data
+    if hasattr(values, "mask") and np.ma.isMaskedArray(values):
+        values = np.ma.filled(values.astype(object), np.nan) if values.mask.any() else values.data
     array = np.asarray(values)
     if array.dtype.kind in "US" or (array.dtype.kind == "f" and isinstance(values, list | tuple)):
         array = np.asarray(values, object)  # as they were typed, with no rounding
     if array.shape[1:] not in ((), (1,)) or not array.ndim:
         raise InputError(
-            f"{option('weights')} must hold one number for each row, or name a column of {option('data')}."
+            f"{option('weights')} must hold one number for each row, or name a column of "
+            f"{option('data')}."
         )
     return whole_counts(array.ravel(), "weight")
 
@@ -164,9 +163,7 @@ def by_id(parts: Sequence[Part]) -> Rows:
     places = np.split(every.index, np.cumsum([len(x) for x in ids])[:-1])
     absent = np.zeros(len(every.labels), bool)
     if not numeric:
-        absent = np.array(
-            [type(x) is not str and _lacks_id(x) for x in every.labels.tolist()], bool
-        )
+        absent[:] = [type(x) is not str and _lacks_id(x) for x in every.labels.tolist()]
 
     row_of, n = np.full(len(every.labels), -1), 0
     for part, own, place in zip(parts, ids, places, strict=True):
@@ -204,6 +201,13 @@ def id_values(ids: Any) -> Array:
     return coded.labels[coded.index]
 
 
+def composite(columns: Sequence[Array]) -> Array:
+    """One id for each row, from the id columns."""
+    if len(columns) == 1:
+        return columns[0]
+    return objects([*zip(*(column.tolist() for column in columns), strict=True)])
+
+
 def _lacks_id(value: Any) -> bool:
     return any(map(is_missing, value)) if isinstance(value, tuple) else is_missing(value)
 
@@ -211,8 +215,6 @@ def _lacks_id(value: Any) -> bool:
 def _spread(column: Coded, rows: Ints, n: int) -> Coded:
     codes = np.full(n, -1)
     codes[rows] = column.index
-    return (
-        Coded(codes, column.labels)
-        if len(rows) == n
-        else Coded.nullable(codes, column.labels.tolist())
-    )
+    if len(rows) == n:
+        return Coded(codes, column.labels)
+    return Coded.nullable(codes, column.labels.tolist())

@@ -1,4 +1,4 @@
-"""Paired, coded rows, whatever they came from; and the refusals that every way of pairing shares."""
+"""Paired, coded rows from any source, and the refusals that every way of pairing shares."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -15,12 +15,12 @@ from clusterscore.table.tally import tally
 
 @dataclass(frozen=True, slots=True)
 class Rows:
-    """Columns of equal length. An engine's rows are already grouped, with their counts as weights."""
+    """Columns of equal length. An engine's rows come grouped, with their counts as weights."""
 
     truth: Coded
     preds: Sequence[Coded]
     weights: Ints | None = None
-    ids: Sequence[Any] | None = None  # None stands for row numbers
+    ids: Any = None  # None stands for row numbers
 
     def table(self, pred: int = 0, *, ordered: bool = True) -> Table:
         return Table.from_rows(self.truth, self.preds[pred], self.weights, ordered=ordered)
@@ -72,9 +72,10 @@ def _plain(ids: Iterable[Any]) -> Iterable[Any]:
 
 def repeated_ids(title: str, n: int, sample: Iterable[Any]) -> InputError:
     return InputError(
-        f"{counted(n, 'id')} in {title} {'is' if n == 1 else 'are'} repeated: {examples(_plain(sample))}. "
-        "Each item needs exactly one label, and overlapping groups are not scored. "
-        f"If it takes several columns to name an item, give them all to {option('id')}."
+        f"{counted(n, 'id')} in {title} {'is' if n == 1 else 'are'} repeated: "
+        f"{examples(_plain(sample))}. Each item needs exactly one label, and overlapping groups "
+        f"are not scored. If it takes several columns to name an item, "
+        f"give them all to {option('id')}."
     )
 
 

@@ -1,20 +1,23 @@
-"""Frames and files as one kind of thing, and the choice of their label, id and weight columns."""
+"""Frames and files as one kind of thing: named columns, whose cells can be loaded."""
 
 import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import count
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from clusterscore.counting.coding import code, library
-from clusterscore.errors import InputError, examples, option, quoted
-from clusterscore.files.columns import find, listing, named
+from clusterscore.counting.coding import code, library, listed
+from clusterscore.counting.memory import composite, id_values
+from clusterscore.errors import InputError, option, quoted
+from clusterscore.files.columns import find
 from clusterscore.files.opened import Opened
 from clusterscore.files.source import Column, Source, as_text, read
 from clusterscore.files.workspace import Workspace
-from clusterscore.table.labels import Coded, mostly_fractions, objects
+from clusterscore.table.labels import Array, Coded, as_number, is_missing, mostly_fractions, objects
 
 UNNAMED = ("", "Unnamed: 0", "_index", "...1")  # what libraries call a column of row names
 
@@ -33,11 +36,9 @@ class Side:
 
     @property
     def lazy(self) -> bool:
-        return (
-            self.file.relation is not None
-            if self.file
-            else hasattr(self.frame, "collect_schema") and not hasattr(self.frame, "shape")
-        )
+        if self.file:
+            return self.file.relation is not None
+        return hasattr(self.frame, "collect_schema") and not hasattr(self.frame, "shape")
 
     @property
     def free(self) -> list[int]:
@@ -76,35 +77,35 @@ class Side:
         elif isinstance(cells, np.ndarray) and cells.dtype == object:
             cells = code(cells.tolist())
         raw = code(cells)
-        return Coded(
-            raw.codes, objects([*map(self.file.source.label, raw.labels.tolist())]), raw.offset
-        )
+        labels = objects([*map(self.file.source.label, raw.labels.tolist())])
+        return Coded(raw.codes, labels, raw.offset)
+
+    def numbers(self, cells: Any) -> Any:
+        """Cells as weights. A file's are text until here."""
+        if not self.file:
+            return cells
+        coded = self.coded(cells)
+        values = [x if (number := as_number(x)) is None else number for x in coded.labels.tolist()]
+        return objects(values)[coded.index]
+
+    def load_ids(self, as_saved: bool) -> Array:
+        """Beside a file's ids, a frame's are compared as the text that they would be saved as."""
+        columns = [id_values(self.coded(cells)) for cells in self.load(self.ids)]
+        if as_saved and not self.file:
+            saved = (
+                [None if is_missing(x) else as_text(x).strip() for x in c.tolist()] for c in columns
+            )
+            columns = list(map(objects, saved))
+        return composite(columns)
 
     def without_fractions(self, columns: list[int]) -> list[int]:
         def is_fractions(cells: Any) -> bool:
-            first = cells.labels if isinstance(cells, Coded) else cells
-            first = getattr(first, "iloc", first)[:500]
-            values = next(
-                (
-                    getattr(first, m)()
-                    for m in ("to_pylist", "to_list", "tolist")
-                    if hasattr(first, m)
-                ),
-                first,
-            )
-            return mostly_fractions(
-                {as_text(x) for x in values if isinstance(x, str | float)} - {""}
-            )
+            cells = cells.labels if isinstance(cells, Coded) else getattr(cells, "iloc", cells)
+            texts = {as_text(x) for x in listed(cells[:500]) if isinstance(x, str | float)}
+            return mostly_fractions(texts - {""})
 
-        return (
-            [
-                i
-                for i, cells in zip(columns, self.load(columns, 500), strict=True)
-                if not is_fractions(cells)
-            ]
-            if columns
-            else []
-        )
+        samples = self.load(columns, 500) if columns else []
+        return [i for i, cells in zip(columns, samples, strict=True) if not is_fractions(cells)]
 
 
 def is_file(data: object) -> bool:
@@ -122,125 +123,42 @@ def open_side(
         side, ids = Side(source.title, file.names, file=file), file.source.id or ids
     elif library(data) == "pandas" and hasattr(data, "columns"):
         levels = [name for name in data.index.names if name is not None]
-        side = Side(
-            title, [*data.columns, *(n if n not in data.columns else "" for n in levels)], data
-        )
+        names = [*data.columns, *("" if name in data.columns else name for name in levels)]
+        side = Side(title, names, data)
     else:
         import narwhals as nw
 
         frame = nw.from_native(data, pass_through=True)
         if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
-            raise InputError(
-                f"{option('data')} takes dataframes, paths or read(...), not a {type(data).__name__}."
-            )
+            kind = type(data).__name__
+            raise InputError(f"{option('data')} takes frames, paths or read(...), not a {kind}.")
         side = Side(title, frame.collect_schema().names(), frame)
     side.ids = [side.find(column) for column in ids]
     return side
 
 
-def choose_columns(
-    sides: list[Side], truth: Column | None, preds: list[Column], weights: Column | None, many: bool
-) -> None:
-    """Fill in each side's labels and weight, and the id that two sides share if none was given."""
-    first, *others = sides
-    if weights is not None:
-        holder = next((side for side in sides if named(side.names, weights)), first)
-        holder.weight = holder.find(weights)
-    if truth is not None:
-        first.labels.append(first.find(truth))
-    for wanted in preds:
-        holders = [s for s in others if named(s.names, wanted, glob=True)] or others or sides
-        for side in holders:
-            found = find(side.names, wanted, side.title, glob=many)
-            is_glob = (
-                many
-                and not named(side.names, wanted)
-                and bool(named(side.names, wanted, glob=True))
-            )
-            chosen = side.labels[1:] if side is first else side.labels
-            side.labels += [i for i in found if i not in chosen and (i in side.free or not is_glob)]
-    return None
-
-
-def fill_in_columns(
-    sides: list[Side], truth: Column | None, preds: list[Column], many: bool
-) -> None:
-    """Take the only column there is, or for a comparison all that there are."""
-    first, *others = sides
-    if truth is None:
-        first.labels.insert(0, _only(first, "truth"))
-    for side in others or sides:
-        if not preds:
-            side.labels += side.without_fractions(side.free) if many else [_only(side, "pred")]
-        if len(side.labels) <= (side is first):
-            raise InputError(
-                f"No column of {side.title} is a clustering to score. {listing(side.names)}"
-            )
-
-
-def _only(side: Side, role: str) -> int:
-    free = side.free if len(side.names) > 1 else [0]
-    if len(free) != 1 or free[0] in side.labels:
-        raise InputError(
-            f"Say which column of {side.title} to use, with {option(role)}. {listing(side.names)}"
-        )
-    return free[0]
-
-
-def infer_ids(sides: list[Side]) -> None:
-    """Leave sides to pair by order if either has one column; else join on the one name they share."""
-    first, *others = sides
-    if not any(side.ids for side in sides):
-        if len(first.names) == 1 or all(len(side.names) == 1 for side in others):
-            return
-        wanted = _shared_name(sides)
-    else:
-        leader = next(side for side in sides if side.ids)
-        wanted = [leader.names[i] for i in leader.ids]
-    for side in sides:
-        if not side.ids and not all(
-            name != "" and not str(name).isdigit() and named(side.names, name) for name in wanted
-        ):
-            raise InputError(
-                f"The other input has ids, so {side.title} needs them too: name its id column with "
-                f"{option('truth_id' if side is first else 'pred_id') if option('id') != 'id=' else 'read(path, id=...)'}. {listing(side.names)}"
-            )
-        side.ids = side.ids or [side.find(name) for name in wanted]
-    if len({len(side.ids) for side in sides}) > 1:
-        raise InputError("Each input must have the same number of id columns.")
-
-
-def _shared_name(sides: list[Side]) -> list[Any]:
-    first, *others = sides
-    shared = [
-        name
-        for name in (first.names[i] for i in first.free)
-        if not str(name).isdigit()
-        and all(set(named(side.names, name)) & set(side.free) for side in others)
-    ]
-    if len(shared) != 1:
-        raise InputError(
-            f"It is unclear how to pair the rows of {' and '.join(side.title for side in sides)}: "
-            f"besides the labels they share {'the columns ' + examples(shared, 6) if shared else 'no named column'}. "
-            f"Name the id with {option('id')}, or pair rows with {option('by_order', True)}."
-        )
-    return shared
+def _short_titles(sides: list[Side]) -> list[str]:
+    """File names with only the folders that tell them apart: a shared page should name no more."""
+    paths = [PurePath(side.title).parts for side in sides]
+    depth = next(d for d in count(1) if len({path[-d:] for path in paths}) == len(set(paths)))
+    return [str(PurePath(*path[-depth:])) for path in paths]
 
 
 def candidate_names(sides: list[Side]) -> list[str]:
     """Each clustering is named after its column, or after its file where that tells more."""
-    columns = [(side, i) for side in sides for i in side.labels][1:]
-    uses = Counter(side.names[i] for side, i in columns)
-    files = Counter(os.path.basename(side.title) for side in sides[1:])
+    files = ["", *_short_titles(sides[1:])]
+    columns = [
+        (side, file, i) for side, file in zip(sides, files, strict=True) for i in side.labels
+    ]
+    uses = Counter(side.names[i] for side, _, i in columns[1:])
 
-    def name(side: Side, i: int) -> str:
+    def name(side: Side, file: str, i: int) -> str:
         own = str(side.names[i])
-        if uses[side.names[i]] == 1 and not (len(sides) > 2 and own.isdigit()):
+        if not file or (uses[side.names[i]] == 1 and not (len(sides) > 2 and own.isdigit())):
             return own
-        file = base if files[base := os.path.basename(side.title)] == 1 else side.title
         return file if len(side.labels) == 1 else f"{file}:{own}"
 
-    names = [name(side, i) for side, i in columns]
+    names = [name(*column) for column in columns[1:]]
     repeats = Counter(names)
     return [x if repeats[x] == 1 else f"{x} #{n}" for n, x in enumerate(names, 1)]
 
@@ -249,9 +167,8 @@ def reading(sides: list[Side]) -> str | None:
     """How the files were read and paired, in a line."""
     if not any(side.file for side in sides):
         return None
-    parts = [f"{side.title} ({side.file.how})" if side.file else side.title for side in sides]
-    ids = (" + ".join(quoted(side.names[i]) for i in side.ids) for side in sides)
-    pairing = (
-        f", joined on {' = '.join(dict.fromkeys(ids))}" if sides[0].ids else ", paired by row order"
-    )
+    titled = zip(_short_titles(sides), sides, strict=True)
+    parts = [f"{title} ({side.file.how})" if side.file else side.title for title, side in titled]
+    ids = dict.fromkeys(" + ".join(quoted(side.names[i]) for i in side.ids) for side in sides)
+    pairing = f", joined on {' = '.join(ids)}" if sides[0].ids else ", paired by row order"
     return f"Read {' and '.join(parts)}{pairing * (len(sides) > 1)}."

@@ -1,10 +1,9 @@
-"""What a result says, as tables of plain strings. The terminal, the notebook and the page share it."""
+"""What a result says, as plain strings that the terminal, the notebook and the page share."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from clusterscore.display.strings import name, number, visible
 from clusterscore.errors import counted
@@ -19,16 +18,8 @@ if TYPE_CHECKING:
     from clusterscore.results.report import Report
     from clusterscore.results.sweep import Sweep
 
-MAIN = [
-    "purity",
-    "inverse_purity",
-    "homogeneity",
-    "completeness",
-    "v_measure",
-    "rand",
-    "ari",
-    "ami",
-]
+MAIN = ["purity", "inverse_purity", "homogeneity", "completeness", "v_measure"]
+MAIN += ["rand", "ari", "ami"]
 ZERO = "0    "  # an exact 0, under the units of 0.000
 SHORT = {"ari": "ARI", "ami": "AMI"}
 
@@ -52,8 +43,9 @@ class Content:
 
 def of_report(report: "Report", everything: bool = False, top: int = 5) -> Content:
     scores, costly = score_grid(report, everything)
+    items, classes = counted(report.n, "item"), counted(report.n_classes, "class")
     return Content(
-        f"{counted(report.n, 'item')}, {counted(report.n_classes, 'class')}, k = {counted(report.k, 'cluster')}",
+        f"{items}, {classes}, k = {counted(report.k, 'cluster')}",
         details(report.reading, report.coverage, report.selection.policy),
         [grid for grid in (scores, mixed_clusters(report.table, top)) if grid.rows],
         report.summary(),
@@ -68,11 +60,8 @@ def _messages(notes: Iterable[Note]) -> list[str]:
 def details(reading: str | None, rows: Coverage, policy: str | None = None) -> list[str]:
     lines = [visible(reading)] if reading else []
     if rows.read > rows.scored:
-        parts = {
-            "scored": rows.scored,
-            "with no truth label": rows.no_truth,
-            "dropped as unassigned": rows.dropped,
-        }
+        parts = {"scored": rows.scored, "with no truth label": rows.no_truth}
+        parts["dropped as unassigned"] = rows.dropped
         listed = ", ".join(f"{n:,} {what}" for what, n in parts.items() if n)
         lines.append(f"{counted(rows.read, 'row')} read: {listed}.")
     if rows.unassigned and policy in ("cluster", "singletons"):
@@ -86,98 +75,70 @@ def score_grid(report: "Report", everything: bool) -> tuple[Grid, list[Note]]:
     remarks = {"purity": f"floor {number(report.floor)}"}
     if not report.table.weighted and (interval := report.interval("ari")):
         remarks["ari"] = f"95% interval {number(interval.low)} to {number(interval.high)}"
-    rows = [
-        [
-            MEASURES[x].title,
-            number(score),
-            ZERO if (chance := report.chance(x)) == 0 else number(chance),
-            remarks.get(x, ""),
-        ]
-        for x, score in scores.items()
-    ]
+    rows = []
+    for x, score in scores.items():
+        chance = ZERO if report.chance(x) == 0 else number(report.chance(x))
+        rows.append([MEASURES[x].title, number(score), chance, remarks.get(x, "")])
     return Grid(["", "score", "chance", ""], "<>><", rows), costly
 
 
 def mixed_clusters(table: Table, top: int) -> Grid:
     which, rows = records.most_mixed(table, top), []
-    for j, cluster in zip(which, records.clusters(table, which), strict=True):
+    held = [records.largest_classes(table, j, 3) for j in which.tolist()]
+    ends_in_number = any(re.search(r"\d\W?$", str(label)) for some in held for label, _ in some)
+    colon = ":" if ends_in_number else ""  # "CD8 40" misreads
+    for cluster, largest in zip(records.clusters(table, which), held, strict=True):
         if cluster.misplaced:
-            cells = np.arange(*np.searchsorted(table.clusters.of_cell, [j, j + 1]))
-            largest = cells[records.largest_first(table.counts[cells], 3)]
-            labels = table.classes.labels[table.classes.of_cell[largest]].tolist()
-            holds = [
-                f"{name(x, 30)} {n:,}" for x, n in zip(labels, table.counts[largest], strict=True)
-            ]
-            if not isinstance(labels[0], str) or labels[0].lstrip("-").isdigit():  # "3 40" misreads
-                holds = [part.replace(" ", ": ") for part in holds]
-            holds += [f"{len(cells) - 3:,} more"] * (len(cells) > 3)
-            rows.append(
-                [name(cluster.label), f"{cluster.size:,}", number(cluster.purity), ", ".join(holds)]
-            )
+            holds = [f"{name(label, 30)}{colon} {count:,}" for label, count in largest]
+            if rest := cluster.size - sum(count for _, count in largest):
+                holds.append(f"others{colon} {rest:,}")
+            facts = f"{cluster.size:,}", number(cluster.purity), ", ".join(holds)
+            rows.append([name(cluster.label), *facts])
     return Grid(["Most mixed clusters", "size", "purity", "holds"], "<>><", rows)
 
 
 def split_classes(table: Table, top: int) -> Grid:
-    rows = [
-        [
-            name(x.label),
-            f"{x.size:,}",
-            name(x.main_cluster),
-            number(x.recall),
-            f"{x.spans:,}",
-            f"{x.leads:,}",
-        ]
-        for x in records.classes(table, records.most_split(table, top))
-        if x.spans > 1
-    ]
-    headers = [
-        "Most split classes",
-        "size",
-        "main cluster",
-        "share in it",
-        "clusters spanned",
-        "clusters led",
-    ]
-    return Grid(headers, "<><>>>", rows)
+    rows = []
+    for x in records.classes(table, records.most_split(table, top)):
+        if x.spans > 1:
+            spread = number(x.recall), f"{x.spans:,}", f"{x.leads:,}"
+            rows.append([name(x.label), f"{x.size:,}", name(x.main_cluster), *spread])
+    spread = "share in it", "clusters spanned", "clusters led"
+    return Grid(["Most split classes", "size", "main cluster", *spread], "<><>>>", rows)
+
+
+def _ranking_grid(ranking: "Comparison", top: int | None) -> Grid:
+    shown, rows = ranking.clusterings[:top], []
+    extra = [x for x in dict.fromkeys([ranking.by, "ari", "ami"]) if x != "purity"]
+    places = 4 if any(row.se and row.se < 0.003 for row in shown) else 3  # so that ties can be seen
+    for row in shown:
+        report = ranking.reports[row.name]
+        scores = [report.purity, report.chance("purity"), *(report[x] for x in extra)]
+        against = number(row.difference, places), number(row.se, places), "tied" * bool(row.tied)
+        if row.name == ranking.best:
+            against = "", "", "best"
+        rows.append([name(row.name), f"{row.k:,}", *map(number, scores), *against])
+    titles = [SHORT.get(x, x) for x in extra]
+    headers = ["", "k", "purity", "chance", *titles, "difference", "se", ""]
+    last = len(headers) - 1
+    spare = [*range(last - 3, 4, -1), last - 1, last - 2]
+    return Grid(headers, "<" + ">" * (last - 1) + "<", rows, spare)
 
 
 def of_comparison(
     ranking: "Comparison", everything: bool = False, top: int | None = None
 ) -> Content:
-    best, shown = ranking.reports[ranking.best], ranking.clusterings[:top]
-    extra = [x for x in dict.fromkeys([ranking.by, "ari", "ami"]) if x != "purity"]
-    rows = []
-    for row in shown:
-        report, is_best = ranking.reports[row.name], row.name == ranking.best
-        scores = [report.purity, report.chance("purity"), *(report[x] for x in extra)]
-        against = (
-            ["", "", "best"]
-            if is_best
-            else [number(row.difference), number(row.se), "tied" * bool(row.tied)]
-        )
-        rows.append([name(row.name), f"{row.k:,}", *map(number, scores), *against])
-    headers = [
-        "",
-        "k",
-        "purity",
-        "chance",
-        *(SHORT.get(x, x) for x in extra),
-        "difference",
-        "se",
-        "",
-    ]
-    last = len(headers) - 1
-    spare = [*range(last - 3, 4, -1), last - 1, last - 2]
-    grids = [Grid(headers, "<" + ">" * (last - 1) + "<", rows, spare)]
+    best, m = ranking.reports[ranking.best], len(ranking.clusterings)
+    grids, notes = [_ranking_grid(ranking, top)], ranking.notes
     lines = details(ranking.reading, best.coverage, best.selection.policy)
-    lines += [f"The best {len(shown):,} are shown."] * (len(shown) < len(ranking.clusterings))
-    notes = ranking.notes
+    if top is not None and top < m:
+        lines.append(f"The best {top:,} are shown.")
     if everything:
         scores_of_best, costly = score_grid(best, True)
         scores_of_best.headers[0] = name(ranking.best)
         grids, notes = [*grids, scores_of_best], notes + costly
     headline = (
-        f"{counted(len(ranking.clusterings), 'clustering')} of {counted(best.n, 'item')}, "
+        f"{counted(m, 'clustering')} of {counted(best.n, 'item')}, "
         f"{counted(best.n_classes, 'class')} (purity's floor {number(best.floor)}), "
         f"ranked by {SHORT.get(ranking.by, ranking.by)}"
     )
@@ -185,24 +146,12 @@ def of_comparison(
 
 
 def of_sweep(curve: "Sweep") -> Content:
-    n, best = len(curve.k), curve.best_k
-    ks = sorted(
-        {
-            1,
-            min(2, n),
-            max(best - 1, 1),
-            best,
-            min(best + 1, n),
-            min(2 * best, n),
-            min(10 * best, n),
-            n,
-        }
-    )
-    rows = [
-        [f"{k:,}", *map(number, (curve["purity"][k - 1], curve.chance_at(k), curve["ari"][k - 1], curve["v_measure"][k - 1])),
-         "best" if k == best else "tied heights" * bool(curve.tied[k - 1])]
-        for k in ks
-    ]  # fmt: skip
+    n, best, rows = len(curve.k), curve.best_k, []
+    telling = 1, 2, best - 1, best, best + 1, 2 * best, 10 * best, n
+    for k in sorted({k for k in telling if 1 <= k <= n}):
+        purity, ari, v = (curve[x][k - 1] for x in ("purity", "ari", "v_measure"))
+        remark = "best" if k == best else "tied heights" * bool(curve.tied[k - 1])
+        rows.append([f"{k:,}", *map(number, (purity, curve.chance_at(k), ari, v)), remark])
     return Content(
         f"{counted(n, 'cut')} of a tree, purity's floor {number(curve.floor)}",
         details(None, curve.coverage),

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from clusterscore.display import content
+from clusterscore.display.strings import name
 from clusterscore.errors import missing_extra
 from clusterscore.measures.catalogue import MEASURES
 
@@ -24,6 +25,8 @@ from clusterscore.display import notebook, plots
 if TYPE_CHECKING:
     from clusterscore.results.comparison import Comparison
     from clusterscore.results.report import Report
+
+Picture = tuple[Markup, str]  # inline SVG, and its caption
 
 TOP = 10
 CAPTIONS = {
@@ -44,21 +47,14 @@ def of_report(report: "Report") -> str:
 def of_comparison(ranking: "Comparison") -> str:
     kinds = ["ranking"] + ["k"] * (len({row.k for row in ranking.clusterings}) > 1)
     figures = [_figure(plots.of_comparison, ranking, kind) for kind in kinds]
-    best = content.name(ranking.best)
-    return _render(
-        content.of_comparison(ranking, top=100), ranking.reports[ranking.best], figures, best
-    )
+    lead, best = content.of_comparison(ranking, top=100), ranking.reports[ranking.best]
+    return _render(lead, best, figures, name(ranking.best))
 
 
 def _render(
-    lead: content.Content,
-    report: "Report",
-    figures: list[tuple[Markup, str]],
-    best: str | None = None,
+    lead: content.Content, report: "Report", figures: list[Picture], best: str | None = None
 ) -> str:
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True)
     environment.filters["table"] = lambda grid: Markup(notebook.table(grid))  # it escapes each cell
     template = files("clusterscore.display").joinpath("page.html").read_text("utf-8")
     own = content.of_report(report)
@@ -78,17 +74,14 @@ def _render(
     )
 
 
-def _figure(
-    draw: Callable[[Any, str, plots.Target], Any], result: Any, kind: str
-) -> tuple[Markup, str]:
-    """A plot as inline SVG, and its caption. The browser draws the text, in any script."""
+def _figure(draw: Callable[[Any, str, plots.Target], Any], result: Any, kind: str) -> Picture:
+    """The browser draws the text, so that it can be in any script."""
     svg = io.StringIO()
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": kind, "text.usetex": False}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         ax = draw(result, kind, lambda size: Figure(size, layout="constrained").add_subplot())
-        ax.figure.savefig(
-            svg, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        )
+        nothing = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        ax.figure.savefig(svg, format="svg", metadata=nothing)
     box, body = re.split(r'<svg [^>]*(viewBox="[^"]*")[^>]*>', svg.getvalue(), maxsplit=1)[1:]
     return Markup(f'<svg role="img" aria-label="{kind} plot" {box}>{body}'), CAPTIONS[kind]

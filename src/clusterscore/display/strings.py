@@ -36,8 +36,8 @@ def name(label: Label, width: int = 60) -> str:
     return "(unassigned)" if label is None else shorten(visible(str(label)), width)
 
 
-def number(value: float | None) -> str:
-    """A score to three places. Only a perfect one reads 1.000."""
+def number(value: float | None, places: int = 3) -> str:
+    """Only a perfect score reads 1.000."""
     if value is None:
         return "-"
-    return "0.999" if 0.999 < value < 1 else f"{value:z.3f}"
+    return "0.999" if 0.999 < value < 1 else f"{value:z.{places}f}"

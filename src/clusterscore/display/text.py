@@ -20,17 +20,13 @@ def render(content: Content, width: int = 100, colour: bool = False) -> str:
     def paragraph(text: str, style: str, indent: str = "") -> list[str]:
         return [styled(line, style) for line in _wrap(text, width, indent)]
 
-    blocks = [
-        paragraph(content.headline, BOLD)
-        + [line for x in content.details for line in paragraph(x, DIM)]
-    ]
+    details = [line for x in content.details for line in paragraph(x, DIM)]
+    blocks = [paragraph(content.headline, BOLD) + details]
     for grid in content.grids:
         header, *rows = _lines(grid, width)
         blocks.append([styled(header, DIM), *rows])
-    if content.notes:
-        blocks.append(
-            [line for note in content.notes for line in paragraph(f"Note: {note}", YELLOW, GAP)]
-        )
+    if notes := [line for x in content.notes for line in paragraph(f"Note: {x}", YELLOW, GAP)]:
+        blocks.append(notes)
     blocks.append(paragraph(content.summary, BOLD))
     return "\n\n".join("\n".join(block) for block in blocks)
 
@@ -51,12 +47,8 @@ def _lines(grid: Grid, width: int) -> Iterator[str]:
     last = widths.pop(len(widths) - 1)
 
     def excess() -> int:
-        return (
-            sum(widths.values())
-            + len(GAP) * len(widths)
-            + (last if last < 6 else -len(GAP))
-            - width
-        )
+        tail = last if last < 6 else -len(GAP)  # a short last column stays on its row
+        return sum(widths.values()) + len(GAP) * len(widths) + tail - width
 
     for spare in grid.spare:
         if excess() > max(widths[0] - NARROWEST_NAME, 0):

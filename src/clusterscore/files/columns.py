@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 from clusterscore.errors import InputError, examples, quoted
@@ -23,15 +24,9 @@ def named(names: Sequence[Any], wanted: object, *, glob: bool = False) -> list[i
     if not found and position(wanted) is not None:
         return [i for i, name in enumerate(names) if str(name) == str(wanted)]
     found = found or [i for i, name in enumerate(names) if _loose(name) == _loose(wanted)]
-    if glob and not found:
-        from fnmatch import fnmatchcase
-
-        for spell in (str, _loose):
-            found = found or [
-                i
-                for i, name in enumerate(names)
-                if name != "" and fnmatchcase(spell(name), spell(wanted))
-            ]
+    for spell in (str, _loose) if glob else ():
+        matches = (fnmatchcase(spell(name), spell(wanted)) and name != "" for name in names)
+        found = found or [i for i, match in enumerate(matches) if match]
     return found
 
 
@@ -57,11 +52,9 @@ def find(names: Sequence[Any], wanted: object, where: str, *, glob: bool = False
 
 
 def listing(names: Sequence[Any]) -> str:
-    return (
-        f"Its {len(names):,} columns are {examples(names, 20)}."
-        if len(names) != 1
-        else f"Its one column is {quoted(names[0])}."
-    )
+    if len(names) == 1:
+        return f"Its one column is {quoted(names[0])}."
+    return f"Its {len(names):,} columns are {examples(names, 20)}."
 
 
 def _hint(names: Sequence[Any], wanted: object) -> str:

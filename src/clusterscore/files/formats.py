@@ -57,9 +57,8 @@ def open_file(source: Source, wanted: Sequence[Column], space: Workspace) -> Ope
 def _local(source: Source, space: Workspace) -> str:
     """A path to the plain bytes, which can be read twice: gzip and pipes go to a scratch file."""
     with ExitStack() as stack:
-        file: Any = (
-            sys.stdin.buffer if source.path == "-" else stack.enter_context(open(source.path, "rb"))
-        )
+        file: Any = sys.stdin.buffer if source.path == "-" else None
+        file = file or stack.enter_context(open(source.path, "rb"))
         if file.peek(2).startswith(GZIP):
             file = stack.enter_context(gzip.open(file))
         elif source.path != "-" and os.path.isfile(source.path):
@@ -115,9 +114,7 @@ def _parquet(source: Source, path: str, _: Sequence[Column], space: Workspace) -
         visible = [p for p in parts if not any(x[0] in "._" and "=" not in x for x in p.parts)]
         paths = sorted(os.path.join(path, p) for p in visible if _is_parquet(Path(path, p)))
         if not paths:
-            raise InputError(
-                f"{source.title} is a folder with no Parquet files in it. Name a file."
-            )
+            raise InputError(f"{source.title} is a folder with no Parquet files. Name a file.")
         partitioned = any("=" in str(p.parent) for p in visible)
         options = f"union_by_name = true, hive_partitioning = {partitioned}"
         options += ", hive_types_autocast = false" * partitioned
@@ -168,12 +165,10 @@ def _workbook(source: Source, path: str, wanted: Sequence[Column], space: Worksp
         book = fastexcel.read_excel(Path(path).read_bytes())
         names = book.sheet_names
         if source.sheet is not None:
-            if not named(names, source.sheet) and not 1 <= (position(source.sheet) or 0) <= len(
-                names
-            ):
-                raise InputError(
-                    f"{source.title} has no sheet {quoted(source.sheet)}, only {examples(names, 20)}."
-                )
+            number = position(source.sheet) or 0
+            if not named(names, source.sheet) and not 1 <= number <= len(names):
+                only = examples(names, 20)
+                raise InputError(f"{source.title} has no sheet {source.sheet!r}, only {only}.")
             names = [names[find(names, source.sheet, source.title)[0]]]
         for name in names:
             cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -123,15 +123,9 @@ class Head:
         row = self.rows[i]
         if any(as_number(cell) is not None or cell in self.source.na for cell in row):
             return True
-        later = islice(self._all_rows(), i + 1, None)
-        return any(
-            cell and cell == other.strip()
-            for r in later
-            for cell, other in zip(row, r, strict=False)
-        )
-
-    def _all_rows(self) -> Iterator[list[str]]:
-        return iter(reader(self.lines, self.sep, self.escape))
+        later = islice(reader(self.lines, self.sep, self.escape), i + 1, None)
+        pairs = (pair for other in later for pair in zip(row, other, strict=False))
+        return any(cell and cell == below.strip() for cell, below in pairs)
 
     def names(self, i: int) -> list[str]:
         row = self.rows[i]
@@ -202,14 +196,9 @@ def _best_separator(heads: list[Head], wanted: Sequence[Column]) -> Head:
             )
         return best
     for head in splitting[:1]:  # blanks: columns, or one label of several words?
-        numbers = all(
-            as_number(row[-1]) is not None and as_number(row[0]) is not None for row in head.body
-        )
-        if (
-            numbers
-            or any(position(c) != 1 for c in wanted)
-            or (head.has_row_names and head.fit[0] == 1)
-        ):
+        numbers = all(as_number(x) is not None for row in head.body for x in (row[0], row[-1]))
+        has_ids = head.has_row_names and head.fit[0] == 1
+        if numbers or has_ids or any(position(column) != 1 for column in wanted):
             return head
     return unsplit
 

@@ -68,7 +68,7 @@ def line_limit(source: Source) -> int:
 
 def too_long(source: Source) -> InputError:
     return InputError(
-        f"{source.title} has a line that is longer than the limit of {line_limit(source) >> 20} MiB."
+        f"{source.title} has a line longer than the limit of {line_limit(source) >> 20} MiB."
     )
 
 

@@ -75,6 +75,5 @@ def read(
     if sep is not None and (len(sep) != 1 or sep in '"\r\n'):
         raise InputError(f"{option('sep')} takes one character, tab, space or none, not {sep!r}.")
     markers = NA if na is None else tuple(str(marker).strip() for marker in as_list(na))
-    return Source(
-        os.fspath(path), tuple(as_list(id)), header, sep, encoding, sheet, markers, groups
-    )
+    ids = tuple(as_list(id))
+    return Source(os.fspath(path), ids, header, sep, encoding, sheet, markers, groups)

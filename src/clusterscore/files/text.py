@@ -1,4 +1,4 @@
-"""Delimited text. The dialect is settled first, and DuckDB then reads strictly, guessing nothing."""
+"""Delimited text. The dialect is settled first, so that DuckDB can read strictly."""
 
 import csv
 import re
@@ -40,11 +40,8 @@ def open_text(text: Text, lines: list[str], wanted: Sequence[Column], space: Wor
 
 def _open(text: Text, lines: list[str], layout: Layout, space: Workspace) -> Opened:
     source, width = text.source, len(layout.names)
-    if (
-        not layout.rows
-        and layout.has_header
-        and not any(x.strip() for x in islice(text.lines(), len(lines), len(lines) + 1))
-    ):
+    beyond_head = islice(text.lines(), len(lines), len(lines) + 1)
+    if layout.has_header and not layout.rows and not any(line.strip() for line in beyond_head):
         _find_fault(text, layout)
         raise InputError(f"{source.title} has a header but no rows.")
     ends_blank = width == 1 and text.ending.endswith((b"\n\n", b"\n\r\n"))
@@ -101,10 +98,11 @@ def _single_blanks(block: str) -> str:
     if not any(untidy in "\n" + block for untidy in ("\t", "  ", " \n", "\n ")):
         return block
     if '"' not in block:
-        return "\n".join(
-            " ".join(filter(None, line.split(" "))) for line in block.replace("\t", " ").split("\n")
-        )
-    block = re.sub(r'("(?:[^"\\\n]|\\.)*")|[ \t]+', lambda found: found[1] or " ", block)
+        block = block.replace("\t", " ")
+        while "  " in block:
+            block = block.replace("  ", " ")
+    else:
+        block = re.sub(r'("(?:[^"\\\n]|\\.)*")|[ \t]+', lambda found: found[1] or " ", block)
     return ("\n" + block).replace(" \n", "\n").replace("\n ", "\n")[1:]
 
 
@@ -128,15 +126,12 @@ def _find_fault(text: Text, layout: Layout) -> None:
     parser = reader(islice(lines, layout.skip, None), layout.sep, layout.escape, strict=True)
     try:
         for row in parser:
-            if (
-                layout.rows
-                and filled_width(row)
-                and (len(row) < width or filled_width(row) > width)
-            ):
+            is_ragged = filled_width(row) > width or (filled_width(row) and len(row) < width)
+            if layout.rows and is_ragged:
                 raise InputError(
-                    f"Line {line:,} of {title} has {counted(len(row), 'field')} where the table has "
-                    f"{width:,}: {quoted(layout.sep.join(row))}. Mend the row, quoting any label that "
-                    f"holds the separator, or name another separator with {option('sep')}."
+                    f"Line {line:,} of {title} has {counted(len(row), 'field')} where the table "
+                    f"has {width:,}: {quoted(layout.sep.join(row))}. Mend the row, quoting any "
+                    f"label that holds the separator, or name another with {option('sep')}."
                 )
             if sum(map(len, row)) + len(row) >= MAX_LINE:
                 raise too_long(text.source)

@@ -26,7 +26,8 @@ class Assignment:
         """A cell that outweighs its row's and its column's best other cells together is in
         some best matching. Returns how many cells that closes.
         """
-        rows, columns, weights = (x[self._open] for x in (self._rows, self._columns, self._weights))
+        rows, columns = self._rows[self._open], self._columns[self._open]
+        weights = self._weights[self._open]
         rivals = _best_other(rows, weights) + _best_other(columns, weights)
         sure = np.flatnonzero(weights >= rivals)
         for side in (rows, columns):  # of tied cells, the first
@@ -82,7 +83,8 @@ def _best_other(groups: Ints, weights: Floats) -> Floats:
     leads = weights == best[groups]
     leads &= np.bincount(groups, leads)[groups] == 1
     np.maximum.at(second, groups, np.where(leads, 0, weights))
-    return np.where(leads, second[groups], best[groups])
+    others: Floats = np.where(leads, second[groups], best[groups])
+    return others
 
 
 def _dense(groups: Ints) -> tuple[Ints, Ints]:
@@ -100,10 +102,7 @@ def _solve(rows: Ints, columns: Ints, weights: Floats) -> Ints:
     # The solver must match every row, so each gets a spare column of its own. It reads a
     # weight of 0 as no edge, so every weight is lifted.
     spare, lift = np.arange(height), weights.min()
-    edges = (
-        np.append(rows, spare).astype(np.int32),
-        np.append(columns, width + spare).astype(np.int32),
-    )
-    graph = csr_array((np.append(weights + lift, np.full(height, lift)), edges))
+    i, j = np.array([np.append(rows, spare), np.append(columns, width + spare)], np.int32)
+    graph = csr_array((np.append(weights + lift, np.full(height, lift)), (i, j)))
     partner = min_weight_full_bipartite_matching(graph, maximize=True)[1]
     return np.flatnonzero(partner[rows] == columns)

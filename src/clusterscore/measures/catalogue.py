@@ -124,7 +124,8 @@ MEASURES = {measure.name: measure for measure in [
 
     Measure("mi", "Mutual information", INFORMATION, information.mi,
             "How much an item's cluster tells about its class, in nats.",
-            "I = H(class) - H(class given cluster)", "Shannon 1948", chance_from="linear", high=inf),
+            "I = H(class) - H(class given cluster)", "Shannon 1948",
+            chance_from="linear", high=inf),
     Measure("nmi", "Normalised MI", INFORMATION, information.nmi,
             "Mutual information as a share of the two sides' mean entropy.",
             "I / mean H", "Vinh et al. 2010", chance_from="linear"),

@@ -5,33 +5,17 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from clusterscore.counting.inputs import Ids, open_dataset
 from clusterscore.counting.rows import Dataset
-from clusterscore.errors import InputError, counted, examples, option, quoted
+from clusterscore.errors import InputError, quoted
 from clusterscore.measures.catalogue import MEASURES, Measure, measure
-from clusterscore.results.misplaced import scored_cells
+from clusterscore.results.contest import Candidate, Contest
 from clusterscore.results.notes import Note, about_labels, about_rows
 from clusterscore.results.report import Report
-from clusterscore.results.uncertainty import left_out, no_error, normal_quantile, standard_error
-from clusterscore.table.core import Table
-from clusterscore.table.labels import Coded, Ints
 from clusterscore.table.rules import NOISE, Policy
-from clusterscore.table.tally import tally
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    name: str
-    k: int
-    score: float
-    difference: float  # this score less the best one
-    se: float | None  # of that difference
-    tied: bool | None  # within noise of the best at 95%, allowing for the number of candidates
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,11 +52,9 @@ class Comparison:
 
     def _other_choices(self) -> Iterator[Note]:
         def rival(value: Callable[[Report], float]) -> str | None:
-            name = max(
-                self.reports, key=lambda name: (value(self.reports[name]), self.reports[name].k)
-            )
-            gain = value(self.reports[name]) - value(self.reports[self.best])
-            return f"{quoted(name)} (k = {self.reports[name].k:,})" if gain > 1e-12 else None
+            name, report = max(self.reports.items(), key=lambda x: (value(x[1]), x[1].k))
+            gain = value(report) - value(self.reports[self.best])
+            return f"{quoted(name)} (k = {report.k:,})" if gain > 1e-12 else None
 
         def beyond_chance(report: Report) -> float:
             by, chance = MEASURES[self.by], report.chance(self.by) or 0
@@ -98,7 +80,8 @@ class Comparison:
     def summary(self) -> str:
         """The verdict in a sentence."""
         best, *others = self.clusterings
-        text = f"{best.name} (k = {best.k:,}) is best by {MEASURES[self.by].title}, at {best.score:.3f}"
+        title = MEASURES[self.by].title
+        text = f"{best.name} (k = {best.k:,}) is best by {title}, at {best.score:.3f}"
         if tied := [other.name for other in others if other.tied]:
             who = " and ".join(tied) if len(tied) <= 2 else f"{len(tied):,} others"
             return f"{text}, but {who} {'is' if len(tied) == 1 else 'are'} within noise of it."
@@ -192,135 +175,8 @@ def rank(dataset: Dataset, by: Measure, ties: bool | None = None, **rules: Any) 
             reports.append(Report(dataset.table(i), **rules, reading=dataset.reading))
         except InputError as error:
             raise InputError(f"In {quoted(name)}: {error}") from None
-    return _Contest(dataset, reports, by).result(not dataset.weighted if ties is None else ties)
-
-
-@dataclass
-class _Contest:
-    """The part of a comparison that needs the rows, while they are at hand."""
-
-    dataset: Dataset
-    reports: list[Report]
-    by: Measure
-
-    def result(self, ties: bool) -> Comparison:
-        self._check_rows()
-        self._check_k()
-        order = self._ranked([report.table for report in self.reports])
-        self._check_noise(order[0])
-        names, best, m = self.dataset.names, self.reports[order[0]], len(order)
-        z = normal_quantile(
-            1 - 0.05 / max(m * (m - 1), 2)
-        )  # the best was picked on these same data
-        reasons = [
-            no_error(self.by, report.table) if ties else "weights may not be repeated rows"
-            for report in self.reports
-        ]
-        rows = []
-        for i in order:
-            score = self.reports[i][self.by.name]
-            difference = score - best[self.by.name]
-            se = None if reasons[i] or reasons[order[0]] else self._error(order[0], i)
-            tied = None if se is None else abs(difference) <= z * se
-            rows.append(Candidate(names[i], self.reports[i].k, score, difference, se, tied))
-        notes = list(self._same_partitions())
-        if m > 1 and (reason := next(filter(None, reasons), None)):
-            which = (
-                "No standard errors or ties"
-                if rows[0].se is None
-                else "Some candidates have no standard error"
-            )
-            notes.append(Note("no_error", f"{which}: {reason}."))
-        return Comparison(
-            self.by.name,
-            rows,
-            {names[i]: self.reports[i] for i in order},
-            notes,
-            self.dataset.reading,
-        )
-
-    def _ranked(self, tables: list[Table]) -> list[int]:
-        """Equal scores go to the smaller k, and then to the earlier candidate."""
-        sign = -1 if self.by.higher_is_better else 1
-        return sorted(
-            range(len(tables)),
-            key=lambda i: (sign * self.by.score(tables[i]), tables[i].clusters.count),
-        )
-
-    def _check_k(self) -> None:
-        ks = sorted({report.k for report in self.reports})
-        if len(ks) > 1 and not self.by.ranks_across_k:
-            fair = ", ".join(name for name, x in MEASURES.items() if x.ranks_across_k)
-            raise InputError(
-                f"{self.by.name} cannot rank clusterings whose k differs (here from {ks[0]:,} to "
-                f"{ks[-1]:,}): splitting or merging clusters can improve it with no gain in truth. "
-                f"Use {option('by', 'ari')}, or another of: {fair}."
-            )
-
-    def _check_rows(self) -> None:
-        if not any(report.coverage.dropped for report in self.reports):
-            return
-        for i in range(1, len(self.reports)):
-            first, other, counts = self._joint(0, i)
-            if differ := int(counts @ ((first < 0) != (other < 0))):
-                raise InputError(
-                    f"{option('unassigned', 'drop')} would score {quoted(self.dataset.names[0])} and "
-                    f"{quoted(self.dataset.names[i])} on different rows ({counted(differ, 'row')} "
-                    "in only one), which rewards calling hard items noise. Use "
-                    f"{option('unassigned', 'cluster')} or {option('unassigned', 'singletons')}."
-                )
-
-    def _check_noise(self, best: int) -> None:
-        if not any(r.selection.policy is None and r.selection.loose.any() for r in self.reports):
-            return
-        apart = [report.selection.under("singletons").resolve()[0] for report in self.reports]
-        other, names = self._ranked(apart)[0], self.dataset.names
-        if (score := self.by.score(apart[other])) != self.by.score(apart[best]):
-            raise InputError(
-                f"The winner depends on how noise is scored. With {option('unassigned', 'cluster')} "
-                f"it is {quoted(names[best])} ({self.by.name} {self.reports[best][self.by.name]:.3f}); "
-                f"with {option('unassigned', 'singletons')} it is {quoted(names[other])} "
-                f"({score:.3f}). Choose one."
-            )
-
-    def _joint(self, i: int, j: int) -> tuple[Ints, Ints, Ints]:
-        """The three-way table of class and two clusterings: each one's cell (or -1), and the count."""
-        rows = self.dataset.rows([i, j]).grouped()
-        first, second = (
-            Coded(scored_cells(report, rows, n), np.arange(-1, len(report.table.counts)), -1)
-            for n, report in enumerate((self.reports[i], self.reports[j]))
-        )
-        a, b, counts = tally(first, second, weights=rows.weights)
-        return a - 1, b - 1, counts
-
-    def _error(self, best: int, other: int) -> float:
-        if other == best:
-            return 0.0
-        a, b, counts = self._joint(best, other)
-        first, second = (left_out(self.by, self.reports[i].table) for i in (best, other))
-        return standard_error((first[a] - second[b])[a >= 0], counts[a >= 0])
-
-    def _same_partitions(self) -> Iterator[Note]:
-        groups: dict[tuple[int, float, float], list[list[int]]] = {}
-        for i, report in enumerate(self.reports):
-            alike = groups.setdefault((report.k, report.ari, report.purity), [])
-            if twins := next((group for group in alike if self._same(group[0], i)), None):
-                twins.append(i)
-            else:
-                alike.append([i])
-        for twins in (group for alike in groups.values() for group in alike if len(group) > 1):
-            *names, last = (self.dataset.names[i] for i in twins)
-            yield Note(
-                "same_partition", f"{examples(names)} and {quoted(last)} are the same partition."
-            )
-
-    def _same(self, i: int, j: int) -> bool:
-        *cells, _ = self._joint(i, j)
-        clusters = []
-        for side, cell in zip((self.reports[x].table.clusters for x in (i, j)), cells, strict=True):
-            cluster = side.of_cell[cell[cell >= 0]]
-            # Singletons share a mark, as those made from noise cannot be told apart.
-            marked = np.where(side.sizes[cluster] > 1, cluster, -1)
-            clusters.append(Coded(marked, np.arange(-1, len(side.sizes)), -1))
-        singles_agree = np.array_equal(clusters[0].codes < 0, clusters[1].codes < 0)
-        return singles_agree and Table.from_rows(clusters[0], clusters[1]).identical
+    ties = not dataset.weighted if ties is None else ties
+    rows, notes = Contest(dataset, reports, by).result(ties)
+    by_name = dict(zip(dataset.names, reports, strict=True))
+    ordered = {row.name: by_name[row.name] for row in rows}
+    return Comparison(by.name, rows, ordered, notes, dataset.reading)

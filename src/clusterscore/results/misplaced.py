@@ -23,9 +23,8 @@ class Misplaced:
 
 def scored_cells(report: Report, rows: Rows, pred: int = 0) -> Ints:
     """The cell of the report's table that each row went to; -1 if it was not scored."""
-    return np.append(report.cell_of, -1)[
-        report.selection.counted.locate(rows.truth, rows.preds[pred])
-    ]
+    counted_cells = report.selection.counted.locate(rows.truth, rows.preds[pred])
+    return np.append(report.cell_of, -1).take(counted_cells)
 
 
 def misplaced_rows(report: Report, dataset: Dataset, pred: int = 0) -> list[Misplaced]:

@@ -76,10 +76,11 @@ def about_scores(table: Table) -> Iterator[Note]:
     if len(unled) and k > 1:
         sizes = table.classes.sizes[unled]
         names = table.classes.labels[unled[np.argsort(-sizes, kind="stable")[:4]]].tolist()
+        lead = "leads" if len(unled) == 1 else "lead"
         yield Note(
             "unled_classes",
-            f"{len(unled):,} of the {classes:,} classes {'leads' if len(unled) == 1 else 'lead'} no "
-            f"cluster ({percent(int(sizes.sum()) / table.n)} of the items): {examples(names)}.",
+            f"{len(unled):,} of the {classes:,} classes {lead} no cluster "
+            f"({percent(int(sizes.sum()) / table.n)} of the items): {examples(names)}.",
         )
 
 
@@ -96,8 +97,8 @@ def _convention(table: Table) -> str:
         "Every item is of a class of its own": table.classes.count == table.n,
     }
     return (
-        f"{next(case for case, holds in cases.items() if holds)}, so every shuffle scores the same. "
-        "By convention, adjusted scores are 0, and a score with nothing to get wrong is 1."
+        f"{next(case for case, holds in cases.items() if holds)}, so every shuffle scores the "
+        "same. By convention, adjusted scores are 0, and a score with nothing to get wrong is 1."
     )
 
 
@@ -108,7 +109,8 @@ def about_rows(selection: Selection, table: Table) -> Iterator[Note]:
             "noise",
             f"Noise ({percent(rows.unassigned / rows.scored)} of the items) is scored as one "
             f"cluster. ARI would be {_ari(selection, 'singletons')} with a cluster for each noise "
-            f"item, and {_ari(selection, 'drop')} with them dropped. The unassigned option chooses.",
+            f"item, and {_ari(selection, 'drop')} with them dropped. "
+            "Choose with --unassigned (in Python, unassigned=).",
         )
     if rows.no_truth:
         clusters = source.clusters.of_cell
@@ -142,16 +144,15 @@ def about_labels(labels: Array, side: str) -> Iterator[Note]:
             f"The {side} labels look like fractions ({examples(texts)}). Each distinct text is a "
             "group: check that the column holds labels, not scores.",
         )
-    keys = _stripped(texts)
+    keys: list[object] = [*_stripped(texts)]
     if len(texts) <= 10_000 and not mostly_fractions(sample):  # 1.1 and 1.10 may be subclusters
-        keys = [key if (number := as_number(key)) is None else number for key in keys]  # type: ignore[misc]
+        keys = [key if (number := as_number(key)) is None else number for key in keys]
     if len(set(keys)) < len(keys):
-        first: dict[str, str] = {}
+        first: dict[object, str] = {}
         pairs = ((first.setdefault(key, text), text) for key, text in zip(keys, texts, strict=True))
         one, other = next(pair for pair in pairs if pair[0] != pair[1])
-        spell = (
-            ascii if len({unicodedata.normalize("NFC", x) for x in (one, other)}) == 1 else quoted
-        )
+        look_alike = unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
+        spell = ascii if look_alike else quoted
         yield Note(
             "similar_labels",
             f"Some {side} labels differ only in case, spacing or form, such as {spell(one[:60])} "
@@ -160,7 +161,7 @@ def about_labels(labels: Array, side: str) -> Iterator[Note]:
 
 
 def _stripped(texts: list[str]) -> list[str]:
-    """Each text without its case, blanks, form and last full stop. One long string is far quicker."""
+    """Each text without its case, blanks, form and last full stop. One long string is quickest."""
 
     def strip(text: str) -> str:
         return "".join(unicodedata.normalize("NFKC", text).casefold().split())

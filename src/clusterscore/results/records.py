@@ -64,6 +64,14 @@ def most_split(table: Table, top: int | None = None) -> Ints:
     return largest_first(table.classes.sizes - table.counts[main_cells(table)], top)
 
 
+def largest_classes(table: Table, cluster: int, top: int) -> list[tuple[Label, int]]:
+    """A cluster's `top` classes, with their counts in it."""
+    cells = np.arange(*np.searchsorted(table.clusters.of_cell, [cluster, cluster + 1]))
+    cells = cells[largest_first(table.counts[cells], top)]
+    labels = table.classes.labels[table.classes.of_cell[cells]]
+    return list(zip(labels.tolist(), table.counts[cells].tolist(), strict=True))
+
+
 def cluster_columns(table: Table, which: Ints) -> list[list[Any]]:
     """The fields of `Cluster` for some clusters."""
     clusters, best = table.clusters, majority_cells(table)[which]

@@ -137,13 +137,10 @@ class Report:
     @cached_property
     def matching(self) -> dict[Label, Label]:
         """The one-to-one {cluster: class} that places the most items."""
-        cells, sides = (
-            one_to_one.by_count(self.table).cells,
-            (self.table.clusters, self.table.classes),
-        )
-        matched = dict(
-            zip(*(side.labels[side.of_cell[cells]].tolist() for side in sides), strict=True)
-        )
+        cells = one_to_one.by_count(self.table).cells
+        sides = self.table.clusters, self.table.classes
+        clusters, classes = (side.labels[side.of_cell[cells]].tolist() for side in sides)
+        matched = dict(zip(clusters, classes, strict=True))
         if self.table.clusters.copies is not None:  # singletons made from noise have no name
             matched.pop(None, None)
         return matched
@@ -159,13 +156,10 @@ class Report:
 
     def all_scores(self) -> tuple[dict[str, float | None], list[Note]]:
         """Every score. A one-to-one measure that could take long is None, and a note says so."""
-        slow = [
-            x.name for x in MEASURES.values() if x.assignment and not x.assignment(self.table).quick
-        ]
+        solvers = {x.name: x.assignment for x in MEASURES.values() if x.assignment}
+        slow = [name for name, solver in solvers.items() if not solver(self.table).quick]
         scores = {name: None if name in slow else self[name] for name in MEASURES}
-        message = (
-            f"Left out, as the matching could take long: {', '.join(slow)}. Ask for each by name."
-        )
+        message = f"Left out, as matching could take long: {', '.join(slow)}. Ask for each by name."
         return scores, [Note("costly_matching", message)] * bool(slow)
 
     def summary(self) -> str:
@@ -176,7 +170,8 @@ class Report:
             f"{percent(self.chance('purity') or 0)}."
         )
         if self.purity - self.inverse_purity >= 0.15:
-            text += f" Classes are split: {percent(self.inverse_purity)} of items are in their class's main cluster."
+            whole = percent(self.inverse_purity)
+            text += f" Classes are split: {whole} of items are in their class's main cluster."
         return text
 
     def to_dict(self) -> dict[str, Any]:

@@ -65,9 +65,8 @@ class Sweep:
     def chance_at(self, k: int) -> float:
         """The chance purity of one cut."""
         sizes = self._sizes[self._tree.nodes(k)]
-        return 1 - expected_misplaced(
-            np.unique(sizes[sizes > 0], return_counts=True), self._whole.classes.profile
-        )
+        profile = np.unique(sizes[sizes > 0], return_counts=True)
+        return 1 - expected_misplaced(profile, self._whole.classes.profile)
 
     @cached_property
     def chance(self) -> dict[int, float]:
@@ -103,9 +102,7 @@ def sweep(truth: Any, tree: Any, *, ignore: Any = ()) -> Sweep:
     (2, [0.0, 1.0, 0.0])
     """
     if hasattr(truth, "keys") and not hasattr(truth, "index"):
-        raise InputError(
-            "A tree's leaves have no ids. Give the truth as a sequence in their order."
-        )
+        raise InputError("A tree's leaves have no ids. Give the truth as a sequence in leaf order.")
     labels = code(truth)
     together = Coded(np.zeros(len(labels), np.int64), np.arange(1))
     selection = select(Table.from_rows(labels, together), ignore, None, None)
@@ -130,9 +127,8 @@ def sweep(truth: Any, tree: Any, *, ignore: Any = ()) -> Sweep:
         "completeness": information.completeness(entropies),
         "v_measure": information.v_measure(entropies),
     }
-    return Sweep(
-        scores, shares / x.in_class if x.in_class else 1.0, selection.coverage, merges, sizes, whole
-    )
+    dendrogram_purity = shares / x.in_class if x.in_class else 1.0
+    return Sweep(scores, dendrogram_purity, selection.coverage, merges, sizes, whole)
 
 
 def _merge_all(classes: Ints, children: Ints, n_classes: int) -> tuple[Ints, Floats, float]:
@@ -149,11 +145,9 @@ def _merge_all(classes: Ints, children: Ints, n_classes: int) -> tuple[Ints, Flo
     changes: list[tuple[float, ...]] = [(sum(sizes), n_classes, 0, 0, 0, 0)]
     shares = 0.0
     for left, right in children.tolist():
-        small, large = (
-            (held[left], held[right])
-            if len(held[left]) < len(held[right])
-            else (held[right], held[left])
-        )
+        small, large = held[left], held[right]
+        if len(small) > len(large):
+            small, large = large, small
         a, b = sizes[left], sizes[right]
         lead, main, together, cells = max(leads[left], leads[right]), 0, 0, 0.0
         for j, count in small.items():
@@ -170,14 +164,6 @@ def _merge_all(classes: Ints, children: Ints, n_classes: int) -> tuple[Ints, Flo
         held.append(large)
         sizes.append(a + b)
         leads.append(lead)
-        changes.append(
-            (
-                lead - leads[left] - leads[right],
-                main,
-                together,
-                a * b,
-                cells,
-                xlogx[a + b] - xlogx[a] - xlogx[b],
-            )
-        )
+        gain, spread = lead - leads[left] - leads[right], xlogx[a + b] - xlogx[a] - xlogx[b]
+        changes.append((gain, main, together, a * b, cells, spread))
     return np.array(sizes), np.array(changes, float).cumsum(axis=0).T, shares

@@ -28,21 +28,14 @@ class Tree:
         exists = (children >= 0) & (children < n + np.arange(n - 1)[:, None]) & (children % 1 == 0)
         if not exists.all():
             row = int(np.argmin(exists.all(axis=1)))
-            raise InputError(
-                f"The tree is malformed: merge {row} joins a node that does not exist by then."
-            )
+            raise _malformed(f"merge {row} joins a node that does not exist by then")
         children = children.astype(np.int64)
         if len(twice := np.flatnonzero(np.bincount(children.ravel()) > 1)):
-            raise InputError(f"The tree is malformed: node {twice[0]} is merged more than once.")
+            raise _malformed(f"node {twice[0]} is merged more than once")
         if not (heights >= 0).all():
-            raise InputError("The tree is malformed: a height is negative or missing.")
-        if (
-            sizes is not None
-            and (np.append(np.ones(n), sizes)[children].sum(axis=1) != sizes).any()
-        ):
-            raise InputError(
-                "The tree is malformed: its fourth column is not the merged clusters' sizes."
-            )
+            raise _malformed("a height is negative or missing")
+        if sizes is not None and (np.append(np.ones(n), sizes)[children].sum(1) != sizes).any():
+            raise _malformed("its fourth column is not the merged clusters' sizes")
         below, above = np.maximum.accumulate(heights), np.minimum.accumulate(heights[::-1])[::-1]
         tied = np.zeros(n, bool)
         tied[1:-1] = (below[:-1] >= above[1:])[::-1]
@@ -66,6 +59,10 @@ class Tree:
         standing = np.arange(2 * n - 1) < 2 * n - k
         standing[self.children[: n - k]] = False
         return standing
+
+
+def _malformed(fault: str) -> InputError:
+    return InputError(f"The tree is malformed: {fault}.")
 
 
 def _parts(tree: Any) -> tuple[Any, Any, Any]:

@@ -91,10 +91,8 @@ def _stretched(centre: float, half: float, low: float, high: float) -> tuple[flo
         return max(low, min(centre, high) - half), min(high, max(centre, low) + half)
     if high == math.inf:
         return centre * math.exp(-half / centre), centre * math.exp(half / centre)
-    odds, factor = (
-        (centre - low) / (high - centre),
-        math.exp(half / (centre - low) + half / (high - centre)),
-    )
+    odds = (centre - low) / (high - centre)
+    factor = math.exp(half / (centre - low) + half / (high - centre))
     return high - (high - low) / (1 + odds / factor), high - (high - low) / (1 + odds * factor)
 
 
@@ -117,9 +115,8 @@ def _with_unseen_cells(
         return measure.function(replace(h, mixing=h.mixing + extra, splitting=h.splitting + extra))
 
     ones, twos = int(once.sum()), int(twice.sum())
-    values = score(
-        information.without_one(table), ones - once + twice, twos - twice + (counts == 3)
-    )
+    left = information.without_one(table)
+    values = score(left, ones - once + twice, twos - twice + (counts == 3))
     return float(score(information.observed(table), ones, twos)), values
 
 

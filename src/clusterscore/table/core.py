@@ -180,7 +180,8 @@ class Table:
         width = len(self.classes.labels) + 1  # leaves room for the labels that the table lacks
         i = (positions(self.classes.labels, truth.labels) + 1)[truth.index]
         j = ((positions(self.clusters.labels, pred.labels) + 1) * width)[pred.index]
-        keys, cells = i + j, (self.clusters.of_cell + 1) * width + self.classes.of_cell + 1
+        keys: Ints = i + j
+        cells = (self.clusters.of_cell + 1) * width + self.classes.of_cell + 1
         size = (len(self.clusters.labels) + 1) * width
         if size > max(CACHED, 4 * len(keys)):
             order = np.argsort(keys)  # a search for keys in order stays in cache
@@ -188,7 +189,7 @@ class Table:
             return keys
         cell_at = np.full(size, -1)
         cell_at[cells] = np.arange(len(cells))
-        return cell_at[keys]
+        return cell_at.take(keys)
 
     def to_rows(self) -> list[tuple[Label, Label, int]]:
         """The non-zero cells as (truth, pred, count). `weights=` reads them back."""
@@ -199,9 +200,7 @@ class Table:
         if not isinstance(other, Table):
             return NotImplemented
         if self.clusters.copies is not None or other.clusters.copies is not None:
-            raise InputError(
-                "Add tables from count(), before any rule turns noise into singletons."
-            )
+            raise InputError("Add tables from count(), before noise is turned into singletons.")
         if self.n + other.n > MAX_TOTAL:
             raise too_many()
         truth, pred = _union(self.classes, other.classes), _union(self.clusters, other.clusters)
@@ -247,10 +246,8 @@ class Table:
         """The table in which each cluster stands `copies` times."""
         items = self.counts * copies[self.clusters.of_cell]
         sizes = sum_by(self.classes.of_cell, items, len(self.classes.sizes))
-        classes, clusters = (
-            replace(self.classes, sizes=sizes),
-            replace(self.clusters, copies=copies),
-        )
+        classes = replace(self.classes, sizes=sizes)
+        clusters = replace(self.clusters, copies=copies)
         return replace(self, classes=classes, clusters=clusters, n=int(sizes.sum()))
 
 
@@ -270,7 +267,7 @@ def once(compute: Callable[[Table], T]) -> Callable[[Table], T]:
     return remembered
 
 
-def stable_sum(terms: Floats) -> float:
+def stable_sum(terms: Array) -> float:
     """A sum that does not depend on the order of its terms, down to the last bit."""
     return float(np.sort(terms).sum())
 

@@ -89,8 +89,9 @@ def plain(value: Any) -> Label:
         return int(number)
     if hasattr(value, "__dlpack__"):  # a tensor in a list hashes by identity
         raise not_flat(value)
-    if isinstance(value, complex) or type(value).__repr__ is object.__repr__:
-        raise InputError(f"Labels must be whole numbers or text, not {type(value).__name__}.")
+    kind: Any = type(value)
+    if isinstance(value, complex) or kind.__repr__ is object.__repr__:
+        raise InputError(f"Labels must be whole numbers or text, not {kind.__name__}.")
     return str(value)  # dates, UUIDs and enum members
 
 

@@ -106,24 +106,23 @@ def select(table: Table, ignore: Any, noise: Any, unassigned: Policy | None) -> 
     if table.clusters.copies is not None:
         raise InputError("This table has had the row rules applied. Pass the one from count().")
     classes, clusters = table.classes, table.clusters
-    ignored, not_ignored = listed(classes.labels, ignore)
-    noisy, not_noise = listed(clusters.labels, noise)
+    ignored, not_ignored = _among(classes.labels, ignore)
+    noisy, not_noise = _among(clusters.labels, noise)
     known = ~(ignored | is_none(classes.labels))[classes.of_cell]
     absent = is_none(clusters.labels)
     if unassigned is None and (lacking := known & absent[clusters.of_cell]).any():
         raise InputError(
             f"The cluster label is missing for {int(table.counts @ lacking):,} of "
             f"{counted(table.n, 'row')} (an empty label, or an id that only the truth has), in the "
-            f"classes {examples(classes.labels[classes.of_cell[lacking]].tolist())}. The choice can "
-            f"change which method wins, so make it with {option('unassigned', 'cluster')} (one "
-            f"extra cluster), {option('unassigned', 'singletons')} (a cluster each) or "
+            f"classes {examples(classes.labels[classes.of_cell[lacking]].tolist())}. "
+            f"The choice can change which method wins: use {option('unassigned', 'cluster')} "
+            f"(one extra cluster), {option('unassigned', 'singletons')} (a cluster each) or "
             f"{option('unassigned', 'drop')}."
         )
     unmatched = [("ignore", value) for value in not_ignored]
     unmatched += [("noise", value) for value in not_noise if value is not NOISE]
-    return Selection(
-        table, known, known & (noisy | absent)[clusters.of_cell], unassigned, unmatched
-    )
+    loose = known & (noisy | absent)[clusters.of_cell]
+    return Selection(table, known, loose, unassigned, unmatched)
 
 
 def as_list(values: Any) -> list[Any]:
@@ -134,7 +133,7 @@ def as_list(values: Any) -> list[Any]:
     return [v.item() if isinstance(v, np.generic) else v for v in (values if several else [values])]
 
 
-def listed(labels: Array, values: Any) -> tuple[Mask, list[object]]:
+def _among(labels: Array, values: Any) -> tuple[Mask, list[object]]:
     """Which labels are among the values, and which values match no label."""
     found, unmatched = np.zeros(len(labels), bool), []
     for value in as_list(values):

@@ -155,9 +155,7 @@ def _sorted_runs(keys: Array) -> tuple[Array, Ints]:
         if cells[-1] == following[0]:  # a run that straddles two shares goes to the later
             more[0] += counts[-1]
             counts[-1] = 0
-    whole = [
-        (x[:-1], counts[:-1]) if len(x) and not counts[-1] else (x, counts) for x, counts in found
-    ]
+    whole = [(x[:-1], n[:-1]) if len(x) and not n[-1] else (x, n) for x, n in found]
     cells, counts = map(np.concatenate, zip(*whole, strict=True))
     return cells, counts
 

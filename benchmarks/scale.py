@@ -1,0 +1,69 @@
+"""Time and peak memory of whole processes, on inputs far larger than that memory. For Linux.
+
+python benchmarks/scale.py [files] [engines] [batches]
+"""
+
+import sys
+import tempfile
+
+import duckdb
+from workloads import best_time, cost, generated, labels, seconds, table, write_file
+
+import clusterscore as cs
+
+HEADERS = ["Job", "Rows", "Time", "Peak memory"]
+ENGINES = {
+    "Polars, Parquet": "import polars; data = polars.scan_parquet(path)",
+    "DuckDB, Parquet": "import duckdb; data = duckdb.read_parquet(path)",
+    "Dask, Parquet": """
+import dask.dataframe, distributed
+cluster = distributed.LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None)
+client = distributed.Client(cluster)
+data = dask.dataframe.read_parquet(path, blocksize="64MB", split_row_groups="adaptive")""",
+    "Spark, Parquet": """
+import os; os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+from pyspark.sql import SparkSession
+spark = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false").getOrCreate()
+data = spark.read.parquet(path)""",
+}
+
+
+def row(job, n, *args):
+    output, time, megabytes = cost(*args)
+    assert any(line.startswith(f"{n:,} items".encode()) for line in output), output
+    return job, f"{n:,}", seconds(time), f"{megabytes:,.0f} MB"
+
+
+def files(folder):
+    score = "-m", "clusterscore", "score", "--truth", "truth", "--pred", "pred"
+    for n in 10**7, 10**8:
+        path = write_file(f"{folder}/a.csv", n)
+        yield row("The command, one CSV file", n, *score, path)
+        duckdb.execute(f"COPY (FROM ({generated(n)}) ORDER BY hash(id)) TO '{folder}/b.csv'")
+        yield row("The command, two joined by id", n, *score, "--id", "id", path, f"{folder}/b.csv")
+
+
+def engines(folder):
+    def scoring(name, n, setup):
+        work = "import clusterscore\nprint(clusterscore.evaluate('truth', 'pred', data=data))"
+        return row(name, n, "-c", f"path = '{folder}/a.parquet'\n{setup}\n{work}")
+
+    for n in 10**7, 10**8:
+        write_file(f"{folder}/a.parquet", n)
+        yield from (scoring(name, n, setup) for name, setup in ENGINES.items())
+    for n in 10**7, 10**8, 10**9:
+        yield scoring("DuckDB, generated", n, f"import duckdb; data = duckdb.sql({generated(n)!r})")
+
+
+def batches(_):
+    for groups in 10, 1000:
+        total, batch = cs.count(*labels(50_000, groups)), labels(256, groups, seed=1)
+        time = best_time(lambda total=total, batch=batch: total + cs.count(*batch), 1)
+        job = f"Count a batch and add it to {len(total.counts):,} cells"
+        yield job, "256", seconds(time), ""
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        parts = sys.argv[1:] or ("files", "engines", "batches")
+        table(HEADERS, (line for name in parts for line in globals()[name](folder)))

@@ -1,0 +1,135 @@
+"""Which columns of the inputs hold the labels, the weight and the ids that pair their rows."""
+
+from dataclasses import replace
+from typing import Any
+
+from clusterscore.counting.coding import library
+from clusterscore.counting.memory import is_default
+from clusterscore.counting.sides import Side
+from clusterscore.errors import FLAGS, InputError, examples, option
+from clusterscore.files.columns import find, listing, named
+from clusterscore.files.source import Column
+
+
+def choose(
+    sides: list[Side],
+    truth: Column | None,
+    preds: list[Column],
+    weights: Column | None,
+    *,
+    by_order: bool,
+    many: bool,
+) -> None:
+    """Fill in each side's labels, weight and ids: first as asked, then from what is left."""
+    _take_named(sides, truth, preds, weights, many)
+    if len(sides) > 1 and by_order:
+        if any(side.ids for side in sides):
+            raise InputError(f"{option('by_order', True)} cannot pair an input that has ids.")
+    elif len(sides) > 1 and not all(map(_has_own_index, sides)):
+        _infer_ids(sides)
+    _take_unnamed(sides, truth, preds, many)
+    if len(sides) > 1 and not sides[0].ids:
+        _settle_first_rows(sides)
+
+
+def _take_named(
+    sides: list[Side], truth: Column | None, preds: list[Column], weights: Column | None, many: bool
+) -> None:
+    first, *others = sides
+    if weights is not None:
+        holder = next((side for side in sides if named(side.names, weights)), first)
+        holder.weight = holder.find(weights)
+    if truth is not None:
+        first.labels.append(first.find(truth))
+    for wanted in preds:
+        for side in [s for s in others if named(s.names, wanted, glob=True)] or others or sides:
+            found = find(side.names, wanted, side.title, glob=many)
+            if many and named(side.names, wanted) != named(side.names, wanted, glob=True):
+                found = [i for i in found if i in side.free]  # a glob passes over truth and ids
+            chosen = side.labels[1:] if side is first else side.labels
+            side.labels += [i for i in found if i not in chosen]
+
+
+def _take_unnamed(sides: list[Side], truth: Column | None, preds: list[Column], many: bool) -> None:
+    """Take the only column there is, or for a comparison all that there are."""
+    first, *others = sides
+    if truth is None:
+        first.labels.insert(0, _only(first, "truth"))
+    for side in others or sides:
+        if not preds:
+            side.labels += side.without_fractions(side.free) if many else [_only(side, "pred")]
+        if len(side.labels) <= (side is first):
+            raise InputError(
+                f"No column of {side.title} is a clustering to score. {listing(side.names)}"
+            )
+
+
+def _only(side: Side, role: str) -> int:
+    free = side.free if len(side.names) > 1 else [0]
+    if len(free) != 1 or free[0] in side.labels:
+        raise InputError(
+            f"Say which column of {side.title} to use, with {option(role)}. {listing(side.names)}"
+        )
+    return free[0]
+
+
+def _has_own_index(side: Side) -> bool:
+    """pandas frames whose indexes are all their own pair as Series do."""
+    return library(side.frame) == "pandas" and not side.ids and not is_default(side.frame.index)
+
+
+def _infer_ids(sides: list[Side]) -> None:
+    """Sides pair by order if either has one column, and else on the one name that they share."""
+    first, *others = sides
+    if leader := next((side for side in sides if side.ids), None):
+        wanted = [leader.names[i] for i in leader.ids]
+    elif len(first.names) == 1 or all(len(side.names) == 1 for side in others):
+        return
+    else:
+        wanted = [_shared_name(sides)]
+    for side in (side for side in sides if not side.ids):
+        if not all(x != "" and not str(x).isdigit() and named(side.names, x) for x in wanted):
+            flag = option("truth_id" if side is first else "pred_id")
+            raise InputError(
+                f"The other input has ids, so {side.title} needs them too: name its id column "
+                f"with {flag if FLAGS.get() else 'read(path, id=...)'}. {listing(side.names)}"
+            )
+        side.ids = [side.find(name) for name in wanted]
+    if len({len(side.ids) for side in sides}) > 1:
+        raise InputError("Each input must have the same number of id columns.")
+
+
+def _shared_name(sides: list[Side]) -> Any:
+    first, *others = sides
+    shared = [
+        name
+        for name in (first.names[i] for i in first.free)
+        if not str(name).isdigit()
+        and all(set(named(side.names, name)) & set(side.free) for side in others)
+    ]
+    if len(shared) != 1:
+        what = f"the columns {examples(shared, 6)}" if shared else "no named column"
+        raise InputError(
+            f"It is unclear how to pair the rows of {' and '.join(side.title for side in sides)}: "
+            f"besides the labels they share {what}. Name the id with {option('id')}, or pair rows "
+            f"with {option('by_order', True)}."
+        )
+    return shared[0]
+
+
+def _settle_first_rows(sides: list[Side]) -> None:
+    """A doubtful first row is not data if the other files are that much shorter."""
+    if not any(side.file and side.file.otherwise for side in sides):
+        return
+
+    def length(side: Side) -> int:
+        if side.file and side.file.relation is not None:
+            return len(side.file.relation)
+        return len(side.load(side.labels[:1])[0])
+
+    lengths = [length(side) for side in sides]
+    for side, own in zip(sides, lengths, strict=True):
+        if own > min(lengths) and side.file and side.file.otherwise:
+            other = side.file.otherwise()
+            if length(replace(side, file=other)) == min(lengths):
+                side.file = other
