@@ -28,7 +28,7 @@ def test_a_sweep_equals_scoring_each_cut(points, method):
         )
         assert curve.chance_at(k) == pytest.approx(report.chance("purity"), abs=1e-12)
         if not curve.tied[k - 1] and method != "centroid" and k < len(x):
-            assert cs.evaluate(fcluster(tree, k, "maxclust"), curve.cut(k)).ari == 1
+            assert cs.evaluate(fcluster(tree, tree[-k, 2], "distance"), curve.cut(k)).ari == 1
 
     shares, cuts = [], [curve.cut(k) for k in curve.k[::-1]]
     for i, j in combinations(range(len(x)), 2):
