@@ -14,6 +14,7 @@ import clusterscore as cs
 
 NAMES = [name for name, measure in cs.MEASURES.items() if measure.family.without_one]
 GROUPS, ITEMS, SCORES = (3, 8, 20), (400, 1500, 5000), (0.1, 0.5, 0.8, 0.95)
+NEAR_CHANCE = (2, 3, 8), (400, 1500), (0, 0.01, 0.03), ("equal", "skewed")
 SHAPES = ("equal", "skewed", "neighbours")
 
 
@@ -65,6 +66,7 @@ def main(runs):
     contests = list(product((2, 25), [(3, 400, 0.5), (8, 1500, 0.7), (20, 5000, 0.9)]))
     with Pool() as pool:
         results = pool.starmap(coverage, [(*case, runs) for case in grid], 1)
+        near = pool.starmap(coverage, [(*case, runs) for case in product(*NEAR_CHANCE)], 1)
         alarms = pool.starmap(false_alarms, [(m, *case, runs) for m, case in contests], 1)
     print("| Measure | Settings with an interval | Lowest | Median | Highest | Outside 92-98% |")
     print("|---|--:|--:|--:|--:|--:|")
@@ -79,6 +81,8 @@ def main(runs):
         print(f"| `{name}` | {len(found)} | {figures} | {len(outside)} |")
         if outside:
             print(name, *(f"{case}: {x}" for case, x in outside.items()), file=sys.stderr)
+    found = [np.mean(x) for hits in near for x in hits.values() if len(x) >= runs / 2]
+    print("\nNear chance: lowest {:.1%}, median {:.1%}".format(*np.percentile(found, [0, 50])))
     print("\n| Equal methods | Groups | Items | Runs with one called worse |\n|--:|--:|--:|--:|")
     for (methods, (groups, n, _)), share in zip(contests, alarms, strict=True):
         print(f"| {methods} | {groups} | {n:,} | {share:.1%} |")

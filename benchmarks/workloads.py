@@ -7,6 +7,8 @@ import time
 import duckdb
 import numpy as np
 
+duckdb.execute("SET enable_progress_bar = false")
+
 
 def labels(n, groups, skew=0.0, seed=0):
     """Truth and clusters: 70% of items follow their class. Sizes fall as rank^-skew."""

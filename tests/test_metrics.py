@@ -48,7 +48,7 @@ def test_matrices_in_and_out():
     truth, pred = ["10", "9", "9", "b"], ["2", "10", "10", "2"]
     sparse = metrics.contingency_matrix(truth, pred, sparse=True)
     assert (sparse != theirs.contingency_matrix(truth, pred, sparse=True)).nnz == 0
-    for given_as in (sparse, sparse.toarray()):
+    for given_as in (sparse, sparse.toarray(), sparse.toarray() / 7):
         found = metrics.mutual_info_score(None, None, contingency=given_as)
         assert found == pytest.approx(theirs.mutual_info_score(truth, pred))
 

@@ -18,7 +18,7 @@ def option(keyword: str, value: object = ...) -> str:
     if flags is None:
         return f"{keyword}=" if value is ... else f"{keyword}={value!r}"
     flag = flags.get(keyword, "--" + keyword.replace("_", "-"))
-    return flag if value is ... or value is True else f"{flag} {value}"
+    return flag if value is ... or isinstance(value, bool) else f"{flag} {value}"
 
 
 def quoted(value: object, width: int = 60) -> str:

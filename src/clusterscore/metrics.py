@@ -127,9 +127,12 @@ def mutual_info_score(
     labels_true: Any, labels_pred: Any, *, contingency: Any = None, sample_weight: Any = None
 ) -> float:
     """Mutual information in nats, from the labels or else from a matrix of counts."""
-    if contingency is not None:
-        return MEASURES["mi"].score(_complete(Table.from_counts(contingency, rows="classes")))
-    return MEASURES["mi"].score(_table(labels_true, labels_pred, sample_weight))
+    if contingency is None:
+        return MEASURES["mi"].score(_table(labels_true, labels_pred, sample_weight))
+    if isinstance(contingency, np.ndarray) and contingency.dtype.kind == "f" and contingency.any():
+        # Only the shares matter, so fractions, such as those from `eps`, can be made whole.
+        contingency = np.round(contingency.astype(float) / np.abs(contingency).sum() * 2**52)
+    return MEASURES["mi"].score(_complete(Table.from_counts(contingency, rows="classes")))
 
 
 def normalized_mutual_info_score(

@@ -90,3 +90,27 @@ def test_refusals(truth, pred, options, cause):
 def test_overlapping_groups_are_refused():
     with pytest.raises(cs.InputError, match=r"repeated: 'b'.*overlapping"):
         cs.from_groups([{"a", "b"}, {"b"}])
+
+
+def test_labels_with_their_own_ids_join_a_frame_or_file_by_its_id(write):
+    table = {"item": [1, 2, 3], "label": ["a", "a", "b"]}
+    pred = pd.Series([2, 1, 1], index=[3, 1, 2])
+    for data in pd.DataFrame(table), pl.DataFrame(table), write("item,label\n1,a\n2,a\n3,b\n"):
+        for given in pred, pred.to_dict():
+            assert cells(cs.count("label", given, data=data, id="item")) == JOINED
+            found = cs.count("label", given, data=data, id="item", weights=[2, 0, 1])
+            assert cells(found) == JOINED
+        assert cells(cs.count("label", pred.tolist(), data=data, id="item")) == BY_ORDER
+
+
+def test_a_dict_beside_a_list_is_not_told_to_pair_by_order():
+    with pytest.raises(cs.InputError, match=r"dict\(enumerate") as refusal:
+        cs.evaluate([0, 1, 0, 1], cs.from_groups([[0, 2], [1, 3]]))
+    assert "by_order" not in str(refusal.value)
+
+
+def test_a_join_of_frames_is_stated():
+    frames = [x.rename_axis("item").reset_index() for x in (TRUTH, PRED)]
+    assert "joined on 'item'" in str(cs.evaluate("label", "bin", data=frames))
+    with pytest.raises(cs.InputError, match="its own engine"):
+        cs.evaluate("label", "bin", data=[frames[0], pl.from_pandas(frames[1]).lazy()])

@@ -1,5 +1,7 @@
+import bz2
 import csv
 import json
+import lzma
 import tempfile
 from contextlib import nullcontext
 
@@ -180,3 +182,17 @@ def test_spill_goes_to_the_temporary_folder_and_is_removed(tmp_path, monkeypatch
     with pytest.raises(error) if error else nullcontext():
         work()
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "content", ['{"t":{"0":"a"},"p":{"0":1}}', '{"t": ["a"], "p": [1], "n": 1}']
+)
+def test_json_of_whole_columns_is_not_one_item(write, content):
+    with pytest.raises(cs.InputError, match="orient='records'"):
+        cs.count("t", "p", data=write(content))
+
+
+@pytest.mark.parametrize(("pack", "cause"), [(bz2.compress, "bzip2"), (lzma.compress, "xz")])
+def test_other_packings_are_named(write, pack, cause):
+    with pytest.raises(cs.InputError, match=f"packed with {cause}"):
+        cs.count("t", "p", data=write(pack(b"t,p\n1,2\n")))

@@ -53,6 +53,7 @@ VARIANTS = {
     "separator after rows": HEADER + saved(end=",\n", rows=ROWS[1:]),
     "separator after all": saved(end=",\n"),
     "quoted newline": HEADER + '"one\n\ntwo, ""three"""' + BODY[1:],
+    "row of types": HEADER + "TYPE" + ",group" * 7 + "\n" + BODY,
     "decimal commas": saved(";", rows=[[*ROWS[0], "p"], *([*row, "0,5"] for row in ROWS[1:])]),
 }
 
@@ -177,3 +178,29 @@ def test_odd_file_and_column_names_stay_text(write):
         assert cells(cs.count("a'); --", '[b]*"', data=cs.read(path, na="');--"))) == {
             ("1", "2"): 1
         }
+
+
+@pytest.mark.parametrize("sep", ["\t", ",", " "])
+def test_quote_marks_that_are_text_swallow_no_rows(write, sep):
+    path = write('word t p\n" mark 0\nHi word 1\n" mark 0\n'.replace(" ", sep))
+    with pytest.raises(cs.InputError, match=r"Line 2 .* quotes=False"):
+        cs.count("t", "p", data=path)
+    expected = {('"', "0"): 2, ("Hi", "1"): 1}
+    assert cells(cs.count("word", "p", data=cs.read(path, quotes=False))) == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,0\na,0\nb,1\n\nb,noise\nb,1\n",
+        "a,noise\na,0\nb,1\nb,1\n",
+        "a,\nb,\n\na,0\na,0\nb,1\nb,1\n",
+    ],
+)
+def test_a_row_whose_label_recurs_is_neither_header_nor_title(write, content):
+    assert cs.count(1, 2, data=write(content)).n == len(content.split())
+
+
+def test_a_header_with_numbers_for_names_is_not_taken_for_data(write):
+    with pytest.raises(cs.InputError, match="header or data"):
+        cs.count("#1", "#2", data=write("species,2,3\na,0,0\na,0,1\nb,1,2\nb,1,2\n"))

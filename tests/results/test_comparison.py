@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from oracles import IRIS, codes, noisy
 from sklearn.metrics import adjusted_rand_score
@@ -128,3 +129,19 @@ def test_a_file_is_read_once(monkeypatch):
     monkeypatch.setattr(Workspace, "hold", watch)
     cs.compare("species", "k*", data=IRIS)
     assert sum(reads) == 1
+
+
+def test_names_and_arrays_mix():
+    frame = pd.read_csv(IRIS)
+    expected = cs.compare("species", "k*", data=frame).to_dict()
+    assert cs.compare("species", frame.columns[2:], data=frame).to_dict() == expected
+    assert cs.compare(frame.species, "k*", data=frame).to_dict() == expected
+    found = cs.compare("species", ["k*"], data=frame, weights=[1] * 150, ties=True)
+    assert found.to_dict() == expected
+    with pytest.raises(cs.InputError, match="same name"):
+        cs.compare(frame.species, {1: frame.k2, "1": frame.k3})
+
+
+def test_a_loser_s_noise_gets_a_note():
+    truth = [0, 0, 0, 1, 1, 1]
+    assert "noise" in codes(cs.compare(truth, {"a": truth, "b": [0, 0, -1, 1, 1, -1]}))

@@ -75,3 +75,7 @@ def test_the_best_k_is_not_an_accident_of_tied_heights():
 def test_malformed_trees(tree, cause):
     with pytest.raises(cs.InputError, match=cause):
         cs.sweep([0, 0, 1], tree)
+
+
+def test_an_ignored_value_that_matches_nothing_is_noted():
+    assert "matches no class" in str(cs.sweep(["a", "b"], [[0, 1, 1, 2]], ignore="c"))

@@ -102,3 +102,11 @@ def test_p_value_is_reproducible_never_zero_and_bounded():
         from_counts([[4 * 10**9, 1], [1, 3 * 10**9]]).p_value()
     with pytest.raises(cs.InputError, match=r"past the limit.*shuffles="):
         report.p_value(shuffles=10**9)
+
+
+@pytest.mark.parametrize("groups", [2, 3, 8])
+def test_unrelated_labels_are_not_set_apart_from_chance(groups):
+    reports = [cs.evaluate(*noisy(400, groups, follow=0, seed=seed)) for seed in range(200)]
+    for name in ("ari", "ami"):
+        intervals = filter(None, (report.interval(name) for report in reports))
+        assert np.mean([x.low <= 0 <= x.high for x in intervals]) >= 0.95

@@ -120,3 +120,9 @@ def test_a_cell_that_outgrows_a_short_counter_is_counted(crowd):
     truth, pred = noisy(500_000, 300)
     truth[20_000 : 20_000 + crowd] = pred[20_000 : 20_000 + crowd] = 7  # past the sample
     assert cells(cs.count(truth, pred)) == Counter(zip(truth.tolist(), pred.tolist(), strict=True))
+
+
+def test_a_crosstab_s_totals_are_refused():
+    crosstab = pd.crosstab(pd.Series(list("aab")), pd.Series(list("xyy")), margins=True)
+    with pytest.raises(cs.InputError, match="totals"):
+        cs.Table.from_counts(crosstab, rows="classes")

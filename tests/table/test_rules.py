@@ -1,3 +1,6 @@
+from datetime import datetime
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import assume, given
@@ -83,3 +86,21 @@ def test_a_value_that_matches_nothing_gets_a_note_unless_it_is_the_default():
 def test_refusals(truth, pred, options, cause):
     with pytest.raises(cs.InputError, match=cause):
         cs.evaluate(truth, pred, **options)
+
+
+def test_noise_as_singletons_on_every_input_of_four_items():
+    for truth, pred in product(product("abc", repeat=3), product([-1, 0, 1], repeat=4)):
+        apart = [10 + i if label == -1 else label for i, label in enumerate(pred)]
+        found = cs.evaluate(("a", *truth), pred, unassigned="singletons")
+        expected = cs.evaluate(("a", *truth), apart)
+        assert (found.purity, found.ari) == (expected.purity, expected.ari)
+
+
+def test_values_match_labels_of_their_own_kind():
+    days = [datetime(2020, 1, day) for day in (1, 1, 2)]
+    for truth in (days, np.array(days, "M8[s]"), np.array(days, "M8[ns]")):
+        for day in (days[0], np.datetime64(days[0], "ns"), "2020-01-01"):
+            assert cs.evaluate(truth, [0, 0, 1], ignore=day).n == 1
+    assert cs.evaluate([b"x", b"y"], [0, 1], ignore=[b"x", float("nan")]).n == 1
+    assert cs.evaluate([0, 1], [True, False], noise=False).coverage.unassigned == 1
+    assert cs.evaluate([0, 1], [1, 0], noise=False).coverage.unassigned == 0

@@ -29,8 +29,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files go
     try:
         parser = arguments.parser(clusterscore.__version__)
-        args = parser.parse_args(argv)
+        args, rest = parser.parse_known_args(argv)
+        if any(word.startswith("-") and word != "-" for word in rest):
+            parser.error(f"unrecognized arguments: {' '.join(rest)}")
         if args.command:
+            args.files += rest  # each file can stand beside its own options
             return _run(args)
         parser.print_help()
         return 0
@@ -111,6 +114,7 @@ def _source(args: Namespace, path: str, side: str) -> Source:
         sheet=args.sheet,
         na=args.na,
         groups=getattr(args, f"{side}_format") == "groups",
+        quotes=not args.no_quotes,
     )
 
 

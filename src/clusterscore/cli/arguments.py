@@ -12,7 +12,11 @@ from clusterscore.table.labels import NUMBER
 from clusterscore.table.rules import Policy
 
 # Where a message's flag is not simply its Python keyword.
-FLAGS = {"weights": "--weight", "header": "--header both, truth, pred or none"}
+FLAGS = {
+    "weights": "--weight",
+    "header": "--header both, truth, pred or none",
+    "quotes": "--no-quotes",
+}
 TESTS = {">=": ge, "<=": le, ">": gt, "<": lt, "==": eq}
 FACTS = ("n", "k", "n_classes", "floor")
 EXAMPLES = {
@@ -126,6 +130,7 @@ def _add_options(command: ArgumentParser, many: bool) -> None:
         add(flag, ["groups"], "one group a line, members separated by blanks")
     add("--header", ["both", "truth", "pred", "none"], "which files have a header")
     add("--sep", "SEP", "the separator: a character, tab, space or none")
+    add("--no-quotes", None, "read a quote mark as text like any other")
     add("--encoding", "NAME", "the text encoding")
     add("--sheet", "SHEET", "a workbook's sheet, by name or number")
 

@@ -5,10 +5,13 @@ from typing import Any
 
 from clusterscore.counting.coding import library
 from clusterscore.counting.memory import is_default
-from clusterscore.counting.sides import Side
+from clusterscore.counting.sides import UNNAMED, Side
 from clusterscore.errors import FLAGS, InputError, examples, option
 from clusterscore.files.columns import find, listing, named
-from clusterscore.files.source import Column
+from clusterscore.files.source import Column, as_text
+from clusterscore.table.labels import mostly_fractions
+
+COUNTERS = ("X", "index", "level_0")  # what R and pandas call row numbers that became a column
 
 
 def choose(
@@ -29,7 +32,7 @@ def choose(
         _infer_ids(sides)
     _take_unnamed(sides, truth, preds, many)
     if len(sides) > 1 and not sides[0].ids:
-        _settle_first_rows(sides)
+        _settle_lengths(sides)
 
 
 def _take_named(
@@ -57,11 +60,19 @@ def _take_unnamed(sides: list[Side], truth: Column | None, preds: list[Column], 
         first.labels.insert(0, _only(first, "truth"))
     for side in others or sides:
         if not preds:
-            side.labels += side.without_fractions(side.free) if many else [_only(side, "pred")]
+            side.labels += _every_clustering(side) if many else [_only(side, "pred")]
         if len(side.labels) <= (side is first):
             raise InputError(
                 f"No column of {side.title} is a clustering to score. {listing(side.names)}"
             )
+
+
+def _every_clustering(side: Side) -> list[int]:
+    def is_fractions(cells: list[Any]) -> bool:
+        return mostly_fractions({as_text(x) for x in cells if isinstance(x, str | float)} - {""})
+
+    columns = [i for i in side.free if i not in named(side.names, "id")]
+    return [i for i, x in zip(columns, side.samples(columns), strict=True) if not is_fractions(x)]
 
 
 def _only(side: Side, role: str) -> int:
@@ -100,25 +111,37 @@ def _infer_ids(sides: list[Side]) -> None:
 
 
 def _shared_name(sides: list[Side]) -> Any:
-    first, *others = sides
-    shared = [
-        name
-        for name in (first.names[i] for i in first.free)
-        if not str(name).isdigit()
-        and all(set(named(side.names, name)) & set(side.free) for side in others)
-    ]
+    first = sides[0]
+    names = (first.names[i] for i in first.free if not str(first.names[i]).isdigit())
+    shared = [name for name in names if _could_be_id(name, sides)]
     if len(shared) != 1:
-        what = f"the columns {examples(shared, 6)}" if shared else "no named column"
+        what = f"the columns {examples(shared, 6)}" if shared else "no column of ids"
+        has_row_names = all(side.names[0] in UNNAMED for side in sides)
+        hint = f" ({option('id', 1)} for the row names)" if has_row_names else ""
         raise InputError(
             f"It is unclear how to pair the rows of {' and '.join(side.title for side in sides)}: "
-            f"besides the labels they share {what}. Name the id with {option('id')}, or pair rows "
-            f"with {option('by_order', True)}."
+            f"besides the labels they share {what}. Name the id with {option('id')}{hint}, or "
+            f"pair rows with {option('by_order', True)}."
         )
     return shared[0]
 
 
-def _settle_first_rows(sides: list[Side]) -> None:
-    """A doubtful first row is not data if the other files are that much shorter."""
+def _could_be_id(name: Any, sides: list[Side]) -> bool:
+    places = [set(named(side.names, name)) & set(side.free) for side in sides]
+    spare = min(len(side.free) - 1 - (not side.labels) for side in sides)  # past it and a label
+    if not all(places) or spare < 0:
+        return False
+
+    def counts_rows(side: Side, place: set[int]) -> bool:
+        cells = [as_text(x) for x in side.samples([min(place)])[0]]
+        return any(cells == [str(i + start) for i in range(len(cells))] for start in (0, 1))
+
+    # Beside other columns that may be the real ids, row numbers would pair by order unasked.
+    return not (spare and name in COUNTERS and all(map(counts_rows, sides, places)))
+
+
+def _settle_lengths(sides: list[Side]) -> None:
+    """A doubtful first row, or blank last ones, are read so that the files' lengths agree."""
     if not any(side.file and side.file.otherwise for side in sides):
         return
 
@@ -127,9 +150,19 @@ def _settle_first_rows(sides: list[Side]) -> None:
             return len(side.file.relation)
         return len(side.load(side.labels[:1])[0])
 
-    lengths = [length(side) for side in sides]
-    for side, own in zip(sides, lengths, strict=True):
-        if own > min(lengths) and side.file and side.file.otherwise:
-            other = side.file.otherwise()
-            if length(replace(side, file=other)) == min(lengths):
-                side.file = other
+    readings = [{length(side): side.file} for side in sides]
+    if len(set().union(*readings)) == 1:
+        return
+    for side, by_length in zip(sides, readings, strict=True):
+        for other in (read() for read in (side.file.otherwise if side.file else ())):
+            by_length.setdefault(length(replace(side, file=other)), other)
+    agreed = set.intersection(*map(set, readings))
+    if len(agreed) > 1:
+        raise InputError(
+            f"{' and '.join(side.title for side in sides)} can be paired in two ways: the first "
+            "line of one may be a header, or blank lines at the end of one may be missing labels. "
+            f"Delete the blank lines, or say which has a header with {option('header')}."
+        )
+    for n in agreed:
+        for side, by_length in zip(sides, readings, strict=True):
+            side.file = by_length[n]

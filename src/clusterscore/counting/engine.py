@@ -137,7 +137,7 @@ def _no_order() -> InputError:
 def plan(sides: list["Side"], space: Workspace, numbered: bool = False) -> Query:
     """Check the ids and join the sides. `numbered` keeps a single file's row numbers."""
     ours = all(side.file for side in sides)
-    if len({None if side.file else side.frame.lazy().implementation for side in sides}) > 1:
+    if len({getattr(side.frame, "implementation", None) for side in sides}) > 1:
         raise InputError("A lazy frame joins only with another of its own engine. Load both there.")
     by_order = not sides[0].ids and (len(sides) > 1 or (numbered and ours))
     if by_order and not ours:
@@ -152,7 +152,8 @@ def plan(sides: list["Side"], space: Workspace, numbered: bool = False) -> Query
         parts = [hold(part) for part in parts]
     query = Query(parts[0], sides, parts, keys, hold)
     if len(sides) > 1 and by_order:
-        check_lengths([side.title for side in sides], [length(part) for part in parts])
+        titles = [f"{side.title} ({side.file.how})" for side in sides if side.file]
+        check_lengths(titles, [length(part) for part in parts])
     elif keys and not by_order:
         query = replace(query, parts=_comparable(query) if len(sides) > 1 else parts)
         for side, part in zip(sides, query.parts, strict=True):

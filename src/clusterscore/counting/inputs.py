@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from clusterscore.counting.beside import beside_arrays
 from clusterscore.counting.choice import choose
 from clusterscore.counting.coding import library
 from clusterscore.counting.memory import Part, by_id, by_own_ids, by_position, count_unchecked, pair
 from clusterscore.counting.rows import Dataset, Rows
 from clusterscore.counting.sides import Side, candidate_names, is_file, open_side, reading
 from clusterscore.errors import InputError, option, quoted
+from clusterscore.files.columns import find
 from clusterscore.files.source import Column
 from clusterscore.files.workspace import Workspace
 from clusterscore.table.core import Table
@@ -78,7 +80,8 @@ def open_dataset(
     inputs = list(data) if isinstance(data, list | tuple) else [data]
     if not inputs or (len(inputs) > 2 and not many):
         raise InputError(f"{keyword} takes one input, or two: the truth's, then the prediction's.")
-    is_listed = many and not isinstance(pred, Mapping) and not library(pred)
+    is_index = library(pred) == "pandas" and not hasattr(pred, "index")  # as in df.columns[1:]
+    is_listed = many and not isinstance(pred, Mapping) and (is_index or not library(pred))
     columns = as_list(pred) if is_listed or pred is None else [pred]
     with Workspace() as space:
         if all(map(_is_column, [truth, weights, *columns])):
@@ -89,7 +92,12 @@ def open_dataset(
             id_names = ["id" if name.isdigit() or not name else name for name in id_names]
             yield replace(dataset, id_names=id_names or dataset.id_names)
         elif len(inputs) == 1:
-            yield _beside_arrays(inputs[0], truth, _named(pred, many), weights, id, by_order, space)
+            by_name = is_listed and all(map(_is_column, columns))
+            given = columns if by_name else list(_named(pred, many).values())
+            wanted = [x for x in (truth, weights, *given) if isinstance(x, str | int)]
+            side = open_side(inputs[0], "the frame", wanted, as_list(id), space)
+            preds = _matches(side, truth, columns) if by_name else _named(pred, many)
+            yield beside_arrays(side, truth, preds, weights, by_order)
         else:
             raise InputError(f"With several inputs in {keyword}, name each column.")
 
@@ -114,45 +122,16 @@ def _named(preds: Any, many: bool) -> dict[str, Any]:
         )
     if not named:
         raise InputError("There are no clusterings to compare.")
+    if isinstance(preds, Mapping) and len(named) < len(preds):
+        raise InputError("Two clusterings have the same name, once names are written as text.")
     return named
 
 
-def _beside_arrays(
-    data: Any,
-    truth: Any,
-    preds: dict[str, Any],
-    weights: Any,
-    id: Ids,
-    by_order: bool,
-    space: Workspace,
-) -> Dataset:
-    """Some columns are named, and others are given as they are."""
-    given = [truth, weights, *preds.values()]
-    wanted = [column for column in given if isinstance(column, str | int)]
-    side = open_side(data, "the frame", wanted, as_list(id), space)
-    if side.lazy and not side.file:
-        raise InputError("A lazy frame's rows have no order, so all labels must be its columns.")
-    ids: Any = side.load_ids(bool(side.file)) if side.ids else None
-    by_key = ids is not None and any(isinstance(labels, Mapping) for labels in given)
-    if by_key:
-        by_id([Part(side.title, [np.zeros(len(ids), int)], ids)])  # a dict would hide a repeated id
-
-    def resolve(value: Any, as_labels: bool = True) -> Any:
-        if not isinstance(value, str | int):
-            return value
-        [cells] = side.load([side.find(value)])
-        if not as_labels:
-            cells = side.numbers(cells)
-        elif side.file or by_key:
-            coded = side.coded(cells)
-            cells = coded.labels[coded.index] if by_key else coded
-        return dict(zip(ids, cells, strict=True)) if by_key else cells
-
-    preds = {name: resolve(labels) for name, labels in preds.items()}
-    rows = pair(resolve(truth), preds, resolve(weights, as_labels=False), by_order)
-    if ids is not None and not by_key:
-        rows = replace(rows, ids=ids)
-    return Dataset.in_memory(list(preds), rows, reading([side]))
+def _matches(side: Side, truth: Any, columns: list[Column]) -> dict[str, Any]:
+    """The columns that names and globs stand for, by position."""
+    taken = [*side.ids, *([side.find(truth)] if isinstance(truth, str | int) else [])]
+    found = (i for column in columns for i in find(side.names, column, side.title, glob=True))
+    return _named({side.names[i]: f"#{i + 1}" for i in found if i not in taken}, many=True)
 
 
 def _open_sides(

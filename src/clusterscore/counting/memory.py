@@ -56,16 +56,16 @@ def from_groups(
 
 def pair(truth: Any, preds: Mapping[str, Any], weights: Any, by_order: bool = False) -> Rows:
     """Pair containers, by the ids of dicts and pandas objects if they have any."""
-    parts = [_part("truth", truth), *(_part(name, pred) for name, pred in preds.items())]
+    parts = [as_part("truth", truth), *(as_part(name, pred) for name, pred in preds.items())]
     if weights is not None:
-        keyed = _part("weights", weights)
+        keyed = as_part("weights", weights)
         parts.append(Part("weights", [], keyed.ids, keyed.columns[0]))
     if by_order or all(part.ids is None for part in parts):
         return by_position(parts)
     return by_own_ids(parts)
 
 
-def _part(title: str, values: Any) -> Part:
+def as_part(title: str, values: Any) -> Part:
     if isinstance(values, np.ndarray | list):
         return Part(title, [values])
     if isinstance(values, Mapping):
@@ -92,10 +92,12 @@ def by_own_ids(parts: list[Part]) -> Rows:
         return by_position(parts)
     if positional := bare + [part for part in keyed if is_default(part.ids)]:
         own = next(part for part in keyed if not is_default(part.ids))
+        otherwise = f"Or pair by position, with plain arrays or {option('by_order', True)}."
+        if isinstance(own.ids, list):  # a dict's order seldom means anything
+            otherwise = "If its positions are the ids, pass dict(enumerate(labels))."
         raise InputError(
             f"The indexes differ: {own.title} has its own ids, but {positional[0].title} has only "
-            "positions, so rows could be paired either way. Give both their ids, or pair by "
-            f"position with {option('by_order', True)}."
+            f"positions, so rows could be paired either way. Give both their ids. {otherwise}"
         )
     if parts[-1].ids is None:  # plain weights follow the truth's order
         weights = parts.pop().weights
@@ -115,7 +117,7 @@ def by_position(parts: Sequence[Part]) -> Rows:
             weights = _weights(part.weights)
             titles, lengths = [*titles, "weights"], [*lengths, len(weights)]
     check_lengths(titles, lengths)
-    return Rows(truth, preds, weights, parts[0].ids)
+    return Rows(truth, preds, weights, next((x.ids for x in parts if x.ids is not None), None))
 
 
 def _is_long(column: Any) -> bool:

@@ -17,7 +17,7 @@ from clusterscore.files.columns import find
 from clusterscore.files.opened import Opened
 from clusterscore.files.source import Column, Source, as_text, read
 from clusterscore.files.workspace import Workspace
-from clusterscore.table.labels import Array, Coded, as_number, is_missing, mostly_fractions, objects
+from clusterscore.table.labels import Array, Coded, as_number, is_missing, objects
 
 UNNAMED = ("", "Unnamed: 0", "_index", "...1")  # what libraries call a column of row names
 
@@ -88,24 +88,26 @@ class Side:
         values = [x if (number := as_number(x)) is None else number for x in coded.labels.tolist()]
         return objects(values)[coded.index]
 
-    def load_ids(self, as_saved: bool) -> Array:
-        """Beside a file's ids, a frame's are compared as the text that they would be saved as."""
-        columns = [id_values(self.coded(cells)) for cells in self.load(self.ids)]
-        if as_saved and not self.file:
-            saved = (
-                [None if is_missing(x) else as_text(x).strip() for x in c.tolist()] for c in columns
-            )
-            columns = list(map(objects, saved))
-        return composite(columns)
+    def load_ids(self, beside_file: bool) -> Array:
+        ids = composite([id_values(self.coded(cells)) for cells in self.load(self.ids)])
+        return as_saved(ids) if beside_file and not self.file else ids
 
-    def without_fractions(self, columns: list[int]) -> list[int]:
-        def is_fractions(cells: Any) -> bool:
-            cells = cells.labels if isinstance(cells, Coded) else getattr(cells, "iloc", cells)
-            texts = {as_text(x) for x in listed(cells[:500]) if isinstance(x, str | float)}
-            return mostly_fractions(texts - {""})
+    def samples(self, columns: list[int]) -> list[list[Any]]:
+        """The first few hundred values of each column."""
+        loaded = self.load(columns, 500) if columns else []
+        cells = (x.labels if isinstance(x, Coded) else getattr(x, "iloc", x) for x in loaded)
+        return [listed(x[:500]) for x in cells]
 
-        samples = self.load(columns, 500) if columns else []
-        return [i for i, cells in zip(columns, samples, strict=True) if not is_fractions(cells)]
+
+def as_saved(ids: Any) -> Array:
+    """Beside a file's ids, those in memory are compared as the text that they would be saved as."""
+
+    def text(x: Any) -> Any:
+        if isinstance(x, tuple):
+            return tuple(map(text, x))
+        return None if is_missing(x) else as_text(x).strip()
+
+    return objects([*map(text, listed(ids))])
 
 
 def is_file(data: object) -> bool:
@@ -164,8 +166,8 @@ def candidate_names(sides: list[Side]) -> list[str]:
 
 
 def reading(sides: list[Side]) -> str | None:
-    """How the files were read and paired, in a line."""
-    if not any(side.file for side in sides):
+    """How the inputs were read and paired, in a line."""
+    if not any(side.file for side in sides) and not (len(sides) > 1 and sides[0].ids):
         return None
     titled = zip(_short_titles(sides), sides, strict=True)
     parts = [f"{title} ({side.file.how})" if side.file else side.title for title, side in titled]

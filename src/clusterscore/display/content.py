@@ -157,4 +157,5 @@ def of_sweep(curve: "Sweep") -> Content:
         details(None, curve.coverage),
         [Grid(["k", "purity", "chance", "ARI", "V-measure", ""], ">>>>><", rows)],
         f"ARI is highest at k = {best:,}. Dendrogram purity is {number(curve.dendrogram_purity)}.",
+        _messages(curve.notes),
     )

@@ -15,7 +15,7 @@ def position(wanted: object) -> int | None:
 
 
 def _loose(name: object) -> str:
-    return unicodedata.normalize("NFKC", str(name)).strip().lstrip("# ").casefold()
+    return unicodedata.normalize("NFKC", str(name)).strip().lstrip("#@ ").casefold()
 
 
 def named(names: Sequence[Any], wanted: object, *, glob: bool = False) -> list[int]:

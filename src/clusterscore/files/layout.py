@@ -1,6 +1,7 @@
 """The separator and the header of a text file, settled from its first lines."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -17,15 +18,17 @@ from clusterscore.table.labels import FRACTION, as_number
 
 SAMPLE = 400  # rows that decide the separator and may hold the header
 TITLES = 20  # rows that may stand above a header for which no name was given
+# A second header, of the columns' types: the Single Cell Portal's, and QIIME's.
+TYPES = re.compile(r"TYPE(\t(group|numeric))+|#q2:types\t.*")
 
 
 @dataclass(frozen=True)
 class Layout:
     sep: str
-    escape: str  # of a quote inside quotes
+    escape: str  # of a quote inside quotes; empty if nothing is quoted
     names: list[str]
     skip: int  # lines before the first row of data
-    has_header: bool
+    header: str  # where it is, in words; empty if there is none
     rows: list[list[str]]  # the first rows of data
     # The other reading of a doubtful first row, which a second file's length can confirm.
     otherwise: "Layout | None" = None
@@ -35,7 +38,8 @@ def reader(lines: Iterable[str], sep: str, escape: str = '"', *, strict: bool = 
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     if sep == BLANKS:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    escaping: dict[str, Any] = {} if escape == '"' else {"escapechar": escape}
+    escaping: dict[str, Any] = {"escapechar": escape} if escape == "\\" else {}
+    escaping["quoting"] = csv.QUOTE_MINIMAL if escape else csv.QUOTE_NONE
     return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict, **escaping)
 
 
@@ -48,7 +52,7 @@ class Head:
 
     def __init__(self, lines: list[str], sep: str, source: Source) -> None:
         self.lines, self.sep, self.source = lines, sep, source
-        self.escape = self._escape()
+        self.escape = self._escape() if source.quotes else ""
         self.rows: list[list[str]] = []
         self.starts = [0]  # the line on which each row begins
         parser = reader(lines, sep, self.escape)
@@ -82,7 +86,8 @@ class Head:
     def is_comment(self, i: int) -> bool:
         line, row = self.lines[self.starts[i]].lstrip(), self.rows[i]
         marked = line.startswith(("# ", "#\t", "#\n", "##", "// "))
-        return marked or (line.startswith("#") and len(row) != self.cells)
+        marked = marked or (line.startswith("% ") and self.sep == BLANKS)
+        return marked or (line.startswith(("#", "%", "@")) and len(row) != self.cells)
 
     @cached_property
     def has_row_names(self) -> bool:
@@ -96,12 +101,17 @@ class Head:
             return False
         quoted = self.lines[self.starts[i]].startswith('"')
         numbered = all(r[0].isdigit() for r in rest)
-        return bool(rest) and (self.width > 2 or quoted or numbered or self.sep == "\t")
+        like_r = quoted or numbered or self.sep == "\t" or row == ["x"]  # R calls a vector x
+        return bool(rest) and (self.width > 2 or like_r)
 
     def is_heading(self, i: int) -> bool:
         """Whether a row is plainly not of one kind with the rows below it."""
         row = self.rows[i]
         if filled_width(row) > self.cells or len(row) < self.width or not any(row):
+            return False
+        if self.is_above_types(i) or row[0].startswith("@@"):  # CAMI marks a header so
+            return True
+        if any(as_number(row[column]) is None for column in self.recurring(i)):
             return False
         for column, cell in enumerate(row):
             below = self.below(i, column)
@@ -115,36 +125,50 @@ class Head:
         unnamed_index = not row[0] and all(row[1:]) and all(r[0] for r in self.body)
         return unnamed_index and self.has_row_names
 
+    def is_above_types(self, i: int) -> bool:
+        return any(TYPES.fullmatch("\t".join(row)) for row in self.rows[i + 1 : i + 2])
+
     def is_numbered(self, i: int) -> bool:
         """pandas heads unnamed columns with 0, 1, 2..."""
         return self.rows[i] == [str(j) for j in range(len(self.rows[i]))]
 
+    def recurring(self, i: int) -> set[int]:
+        """The columns in which a row's cell occurs again further down."""
+        row, later = self.rows[i], islice(reader(self.lines, self.sep, self.escape), i + 1, None)
+        cells = (cell for other in later for cell in enumerate(other[: len(row)]))
+        return {j for j, cell in cells if row[j] and row[j] == cell.strip()}
+
     def is_data(self, i: int) -> bool:
-        row = self.rows[i]
-        if any(as_number(cell) is not None or cell in self.source.na for cell in row):
+        row, recurring = self.rows[i], self.recurring(i)
+        words = [j for j, x in enumerate(row) if self.source.label(x) and as_number(x) is None]
+        if recurring.intersection(words):
             return True
-        later = islice(reader(self.lines, self.sep, self.escape), i + 1, None)
-        pairs = (pair for other in later for pair in zip(row, other, strict=False))
-        return any(cell and cell == below.strip() for cell, below in pairs)
+        # A word that never recurs, above labels that nearly all do, may be their name.
+        counts = (Counter(self.below(i, column)) for column in words)
+        doubtful = any([*x.values()].count(1) < x.total() / 20 for x in counts)
+        return len(words) < sum(map(bool, row)) and not doubtful
 
     def names(self, i: int) -> list[str]:
         row = self.rows[i]
         if self.is_comment(i):  # as NumPy's savetxt writes a header
-            first = row[0].lstrip("#/ ")
+            first = row[0].lstrip("#/% ")
             row = [first, *row[1:]] if first or self.sep != BLANKS else row[1:]
         return row
 
     def with_header(self, i: int) -> Layout:
-        names = ["", *self.names(i)] if self.is_short_header(i) else self.names(i)
+        names, where = self.names(i), f"header on line {self.starts[i + 1]}"
+        if self.is_short_header(i):
+            names, where = ["", *names], f"{where}, first column taken as row names"
+        i += self.is_above_types(i)
         rows = [row for row in self.rows[i + 1 :] if any(row)]
         names = names[: max([filled_width(names), *map(filled_width, rows)])]
-        return Layout(self.sep, self.escape, names, self.starts[i + 1], True, rows)
+        return Layout(self.sep, self.escape, names, self.starts[i + 1], where, rows)
 
     def without_header(self, i: int) -> Layout:
         rows = [row for row in self.rows[i:] if any(row)]
         width = max([filled_width(row) for row in rows if len(row) == self.cells], default=1)
         names = [str(j + 1) if self.below(i - 1, j) or width == 1 else "" for j in range(width)]
-        return Layout(self.sep, self.escape, names, self.starts[i], False, rows)
+        return Layout(self.sep, self.escape, names, self.starts[i], "", rows)
 
 
 def find_layout(lines: list[str], source: Source, wanted: Sequence[Column]) -> Layout:
@@ -189,9 +213,11 @@ def _best_separator(heads: list[Head], wanted: Sequence[Column]) -> Head:
     marks = [head for head in splitting if head.sep != BLANKS]
     if marks and 2 * marks[0].fit[0] >= splitting[0].fit[0]:
         best = marks[0]
-        if len(marks) > 1 and marks[1].fit == best.fit and best.sep != "\t":
+        has_bars_in_ids = best.sep == "|" and not any("| " in line for line in best.lines[:SAMPLE])
+        rivals = [h.sep for h in (splitting if has_bars_in_ids else marks) if h.fit == best.fit]
+        if len(rivals) > 1 and best.sep != "\t":
             raise InputError(
-                f"{best.source.title} splits equally well at {best.sep!r} and at {marks[1].sep!r}. "
+                f"{best.source.title} splits equally well at {rivals[0]!r} and at {rivals[1]!r}. "
                 f"Name its separator with {option('sep')}."
             )
         return best
@@ -233,7 +259,9 @@ def _infer_header(head: Head, header: bool | None) -> Layout:
                 f"say which with {option('header')}."
             )
     # With no header, only comments, and titles that a blank row sets apart, are not data.
-    blanks = [i + 1 for i in range(first, start) if not any(rows[i])]
+    above = range(first, start)
+    is_titled = not any(0 in head.recurring(i) for i in above[:TITLES])
+    blanks = [i + 1 for i in above if is_titled and not any(rows[i])]
     layout = head.without_header(max([first, *blanks]))
     if head.width == 1 and first and not any(map(any, rows[:first])):  # missing labels, or padding?
         return replace(head.without_header(0), otherwise=layout)

@@ -27,6 +27,7 @@ class Text:
     encoding: str
     plain: bool  # UTF-8, one kind of line ending, and no row of bare blanks or separators
     ending: bytes
+    odd_quotes: bool = True  # whether some line may leave a quote open
 
     def blocks(self) -> Iterator[str]:
         """Whole lines that end in a line feed, whatever they ended in before."""
@@ -82,7 +83,7 @@ def byte_blocks(file: IO[bytes], source: Source) -> Iterator[bytes]:
 
 def survey(source: Source, path: str) -> Text:
     """Look over the whole file once, at about the speed of the disk, to see if it needs mending."""
-    plain, windows, ending = True, None, b""
+    plain, windows, ending, odd_quotes = True, None, b"", False
     utf8 = codecs.getincrementaldecoder("utf-8")()
     with open(path, "rb") as file:
         for block in byte_blocks(file, source):
@@ -96,7 +97,14 @@ def survey(source: Source, path: str) -> Text:
                 return Text(source, path, source.encoding or _encoding(block, source), False, b"")
             windows = b"\r" in block if windows is None else windows
             plain, ending = plain and _is_plain(block, windows), (ending + block[-4096:])[-4096:]
-    return Text(source, path, "utf-8", plain, ending)
+            odd_quotes = odd_quotes or (b'"' in block and _has_odd_quotes(block))
+    return Text(source, path, "utf-8", plain, ending, odd_quotes or not plain)
+
+
+def _has_odd_quotes(block: bytes) -> bool:
+    data = np.frombuffer(block, np.uint8)
+    quotes, ends = np.flatnonzero(data == ord('"')), np.flatnonzero(data == ord("\n"))
+    return bool((np.searchsorted(quotes, ends) % 2).any())
 
 
 def _is_plain(block: bytes, windows: bool) -> bool:

@@ -1,11 +1,13 @@
 """An open file: its columns' names, and the means to get their cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from clusterscore.errors import InputError
 from clusterscore.files.source import Source
-from clusterscore.files.workspace import literal
+from clusterscore.files.workspace import first_line, literal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
@@ -20,7 +22,7 @@ class Opened:
     names: list[str]
     relation: "DuckDBPyRelation | None" = None
     load: Callable[[int], Any] | None = None
-    otherwise: "Callable[[], Opened] | None" = None  # the other reading of a doubtful first row
+    otherwise: "Sequence[Callable[[], Opened]]" = ()  # other readings of its first or last lines
 
     def kind(self, column: int) -> str:
         assert self.relation is not None
@@ -35,3 +37,14 @@ class Opened:
         text = f"if(contains({cell}, chr(9)), trim({cell}, ' ' || chr(9)), trim({cell}))"
         missing = ", ".join(map(literal, ("", *self.source.na)))
         return f"if({text} IN ({missing}), NULL, {text})"
+
+
+@contextmanager
+def reading_as(source: Source, form: str) -> Iterator[None]:
+    """Each library has its own exceptions for a damaged file."""
+    try:
+        yield
+    except (InputError, ImportError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"{source.title} cannot be read as {form}: {first_line(error)}") from None

@@ -27,6 +27,7 @@ class Source:
     sheet: Column | None = None
     na: tuple[str, ...] = NA
     groups: bool = False
+    quotes: bool = True
 
     @property
     def title(self) -> str:
@@ -58,6 +59,7 @@ def read(
     sheet: Column | None = None,
     na: str | Iterable[str] | None = None,
     groups: bool = False,
+    quotes: bool = True,
 ) -> Source:
     """Name a file for `data=`, with options for what cannot be seen from the file itself.
 
@@ -70,10 +72,11 @@ def read(
         sheet: A workbook's sheet, by name or by number from 1.
         na: The texts that mean a missing value, in place of the usual list.
         groups: The file has one group a line, its members separated by blanks.
+        quotes: Whether a cell can be quoted. If not, a quote mark is text like any other.
     """
     sep = None if sep is None else SEPARATORS.get(sep, sep)
     if sep is not None and (len(sep) != 1 or sep in '"\r\n'):
         raise InputError(f"{option('sep')} takes one character, tab, space or none, not {sep!r}.")
     markers = NA if na is None else tuple(str(marker).strip() for marker in as_list(na))
     ids = tuple(as_list(id))
-    return Source(os.fspath(path), ids, header, sep, encoding, sheet, markers, groups)
+    return Source(os.fspath(path), ids, header, sep, encoding, sheet, markers, groups, quotes)

@@ -3,8 +3,11 @@
 import csv
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
+from typing import Any
 
 from clusterscore.errors import InputError, counted, option, quoted
 from clusterscore.files.layout import Layout, filled_width, find_layout, reader
@@ -32,43 +35,52 @@ def open_text(text: Text, lines: list[str], wanted: Sequence[Column], space: Wor
         layout = find_layout(lines, text.source, wanted)
     except csv.Error:  # a cell outgrew the limit
         raise too_long(text.source) from None
-    opened = _open(text, lines, layout, space)
-    if other := layout.otherwise:
-        return replace(opened, otherwise=lambda: _open(text, lines, other, space))
-    return opened
+    others = [partial(_open, text, lines, layout.otherwise, space)] if layout.otherwise else []
+    if len(layout.names) == 1 and (not text.plain or _ends_blank(text)):
+        others.append(partial(_open, text, lines, layout, space, keep_blanks=True))
+    return replace(_open(text, lines, layout, space), otherwise=others)
 
 
-def _open(text: Text, lines: list[str], layout: Layout, space: Workspace) -> Opened:
+def _ends_blank(text: Text) -> bool:
+    return text.ending.endswith((b"\n\n", b"\n\r\n"))
+
+
+def _open(
+    text: Text, lines: list[str], layout: Layout, space: Workspace, keep_blanks: bool = False
+) -> Opened:
+    """With `keep_blanks`, blank lines at the end are missing labels, and not padding."""
     source, width = text.source, len(layout.names)
     beyond_head = islice(text.lines(), len(lines), len(lines) + 1)
-    if layout.has_header and not layout.rows and not any(line.strip() for line in beyond_head):
+    if layout.header and not layout.rows and not any(line.strip() for line in beyond_head):
         _find_fault(text, layout)
         raise InputError(f"{source.title} has a header but no rows.")
-    ends_blank = width == 1 and text.ending.endswith((b"\n\n", b"\n\r\n"))
+    _refuse_stray_quotes(text, layout)
+    ends_blank = width == 1 and _ends_blank(text)
     # DuckDB's own skipping is led astray by a stray quote in a title.
     easy_skip = layout.skip == 0 or (layout.skip == 1 and lines[0].count('"') % 2 == 0)
     if text.plain and easy_skip and layout.sep != BLANKS and not ends_blank:
         path, skip, ending = text.path, layout.skip, text.ending.decode(errors="replace")
     else:
         path, skip = space.scratch(), 0
-        ending = _mend(text, layout, path)
+        ending = _mend(text, layout, path, keep_blanks)
     _refuse_totals(text, layout, ending)
     space.suspects.append(lambda: _find_fault(text, layout))
+    quote = literal('"' if layout.escape else "")
     columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width))
     relation = space.connection.sql(
         f"FROM read_csv({path_literal(path)}, columns = {{{columns}}}, auto_detect = false, "
-        f"header = false, skip = {skip}, delim = {literal(layout.sep)}, quote = '\"', "
+        f"header = false, skip = {skip}, delim = {literal(layout.sep)}, quote = {quote}, "
         f"escape = {literal(layout.escape)}, strict_mode = true, compression = 'none', "
         f"hive_partitioning = false, max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})"
     )
     kind = KINDS.get(layout.sep, repr(layout.sep))
     how = ["one column" if layout.sep == UNSPLIT else f"{kind}-separated"]
     how += [text.encoding] * (text.encoding != "utf-8")
-    how += [f"header on line {layout.skip}" if layout.has_header else "no header"]
+    how += [layout.header or "no header"]
     return Opened(source, ", ".join(how), layout.names, relation)
 
 
-def _mend(text: Text, layout: Layout, path: str) -> str:
+def _mend(text: Text, layout: Layout, path: str, keep_blanks: bool) -> str:
     """Copy the rows of data as plain UTF-8, and return the last of them."""
     sep, skip, pending, ending = layout.sep, layout.skip, "", ""
     blank_row = re.compile(rf'\n(?:[ \t{re.escape(sep)}]|"")+(?=\n)')
@@ -79,8 +91,8 @@ def _mend(text: Text, layout: Layout, path: str) -> str:
                 *skipped, block = block.split("\n", skip)
                 skip -= len(skipped)
             if sep == BLANKS:
-                block = _single_blanks(block)
-            elif '  "' in block:
+                block = _single_blanks(block, has_quotes=bool(layout.escape))
+            elif layout.escape and '  "' in block:
                 block = padded_quote.sub("", block)
             if len(layout.names) > 1:
                 block = blank_row.sub("\n", "\n" + block)[1:]
@@ -91,19 +103,44 @@ def _mend(text: Text, layout: Layout, path: str) -> str:
                 pending, ending = block[end:], rows
             else:
                 pending += block
+        copy.write(pending * keep_blanks)
     return ending[-4096:]
 
 
-def _single_blanks(block: str) -> str:
+def _single_blanks(block: str, has_quotes: bool) -> str:
     if not any(untidy in "\n" + block for untidy in ("\t", "  ", " \n", "\n ")):
         return block
-    if '"' not in block:
+    if not has_quotes or '"' not in block:
         block = block.replace("\t", " ")
         while "  " in block:
             block = block.replace("  ", " ")
     else:
         block = re.sub(r'("(?:[^"\\\n]|\\.)*")|[ \t]+', lambda found: found[1] or " ", block)
     return ("\n" + block).replace(" \n", "\n").replace("\n ", "\n")[1:]
+
+
+def _refuse_stray_quotes(text: Text, layout: Layout) -> None:
+    """If every line is a whole row, two quote marks on different lines would swallow rows."""
+    width = len(layout.names)
+    if not (text.odd_quotes and layout.escape and width > 1):
+        return
+
+    def rows(escape: str) -> Any:
+        return reader(islice(text.lines(), layout.skip, None), layout.sep, escape)
+
+    with suppress(csv.Error):  # a cell past the limit, which DuckDB reports
+        if all(len(row) == width for row in rows("") if filled_width(row)):
+            parser = rows(layout.escape)
+            if n := next((n for n, _ in enumerate(parser, 1) if parser.line_num > n), 0):
+                raise _open_quote(text, layout.skip + n)
+
+
+def _open_quote(text: Text, line: int, where: str = "") -> InputError:
+    return InputError(
+        f"Line {line:,} of {text.source.title} opens a quote that is not closed at the end of its "
+        f'cell{where}. A quote inside a quoted cell is written twice, as in "5"" disk". If quote '
+        f"marks are plain text in this file, use {option('quotes', False)}."
+    )
 
 
 def _refuse_totals(text: Text, layout: Layout, ending: str) -> None:
@@ -138,7 +175,4 @@ def _find_fault(text: Text, layout: Layout) -> None:
             line = layout.skip + parser.line_num + 1
     except csv.Error as error:
         too_far = f", within the limit of {MAX_LINE >> 20} MiB a line" * ("limit" in str(error))
-        raise InputError(
-            f"Line {line:,} of {title} opens a quote that is not closed at the end of its cell"
-            f'{too_far}. A quote inside a quoted cell is written twice, as in "5"" disk".'
-        ) from None
+        raise _open_quote(text, line, too_far) from None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from clusterscore.counting.inputs import Ids, open_dataset
 from clusterscore.counting.rows import Dataset
-from clusterscore.errors import InputError, quoted
+from clusterscore.errors import InputError, examples, quoted
 from clusterscore.measures.catalogue import MEASURES, Measure, measure
 from clusterscore.results.contest import Candidate, Contest
 from clusterscore.results.notes import Note, about_labels, about_rows
@@ -43,8 +43,15 @@ class Comparison:
             *about_rows(best.selection, best.table),
             *about_labels(best.table.clusters.labels, "cluster"),
         ]
+        noisy = [
+            name
+            for name, report in self.reports.items()
+            if report is not best and report.selection.policy is None and report.coverage.unassigned
+        ]
+        noise = f"Noise is one cluster in {examples(noisy)}. As singletons, the winner is the same."
         return [
             *self.findings,
+            *[Note("noise", noise)] * bool(noisy),
             *self._other_choices(),
             *about_labels(best.table.classes.labels, "class"),
             *(Note(note.code, f"In {quoted(self.best)}: {note.message}") for note in about_best),

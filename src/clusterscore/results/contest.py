@@ -41,10 +41,8 @@ class Contest:
         self._check_noise(best)
         m, scores = len(order), [report[self.by.name] for report in self.reports]
         z = normal_quantile(1 - 0.05 / max(m * (m - 1), 2))  # any pair could have come out as this
-        reasons = [
-            no_error(self.by, report.table) if ties else "weights may not be repeated rows"
-            for report in self.reports
-        ]
+        off = "weights may not be repeated rows" if self.dataset.weighted else "ties is False"
+        reasons = [no_error(self.by, report.table) if ties else off for report in self.reports]
         rows = []
         for i in order:
             name, difference = self.dataset.names[i], scores[i] - scores[best]

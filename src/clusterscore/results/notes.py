@@ -123,6 +123,10 @@ def about_rows(selection: Selection, table: Table) -> Iterator[Note]:
                 f"({percent(hidden / (table.n + hidden))} of their rows). Wrong merges may be "
                 "hidden among them.",
             )
+    yield from about_options(selection)
+
+
+def about_options(selection: Selection) -> Iterator[Note]:
     for keyword, value in selection.unmatched:
         side = "class" if keyword == "ignore" else "cluster"
         yield Note("unmatched_value", f"The {keyword} value {quoted(value)} matches no {side}.")

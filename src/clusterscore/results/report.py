@@ -83,6 +83,8 @@ class Report:
                 raise AttributeError(f"A report has no attribute {name!r}.")
             return self[name]
 
+    __iter__ = None  # or Python would try report[0]
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *MEASURES]
 

@@ -10,6 +10,7 @@ from clusterscore.chance.purity import expected_misplaced
 from clusterscore.counting.coding import code
 from clusterscore.errors import InputError
 from clusterscore.measures import information, majority, pairs
+from clusterscore.results.notes import Note, about_options
 from clusterscore.results.tree import Tree
 from clusterscore.table.core import Table
 from clusterscore.table.labels import Coded, Floats, Ints
@@ -31,6 +32,7 @@ class Sweep:
     # Over all pairs of one class, its mean share of the smallest subtree that holds both.
     dendrogram_purity: float
     coverage: Coverage
+    notes: list[Note]
     _tree: Tree
     _sizes: Ints  # each node's items that have a truth label
     _whole: Table  # the cut at k = 1
@@ -128,7 +130,8 @@ def sweep(truth: Any, tree: Any, *, ignore: Any = ()) -> Sweep:
         "v_measure": information.v_measure(entropies),
     }
     dendrogram_purity = shares / x.in_class if x.in_class else 1.0
-    return Sweep(scores, dendrogram_purity, selection.coverage, merges, sizes, whole)
+    notes = list(about_options(selection))
+    return Sweep(scores, dendrogram_purity, selection.coverage, notes, merges, sizes, whole)
 
 
 def _merge_all(classes: Ints, children: Ints, n_classes: int) -> tuple[Ints, Floats, float]:

@@ -78,11 +78,22 @@ def interval(measure: Measure, table: Table, level: float) -> Interval | str:
         is_sparse = n < 2 * k * classes or doubt > 4 * standard_error(values, items)
         if is_sparse or _share_in_groups_under(3, table) > 0.01:
             return "the table is so sparse that the bias of its entropies is unknown"
-    half = normal_quantile((1 + level) / 2) * standard_error(values, items)
+    z = normal_quantile((1 + level) / 2)
+    half = z * standard_error(values, items)
     if not half:
         return "no item changes the score, so the sample shows no spread"
     high = math.log(min(k, classes)) if measure.name == "mi" else measure.high
-    return Interval(*_stretched(centre - bias, half, measure.low, high), level)
+    assert measure.family.expected
+    gap = measure.score(table) - float(measure.function(measure.family.expected(table)))
+    centre, wider = centre - bias, half + z**2 / n
+    if abs(gap) >= wider:
+        return Interval(*_stretched(centre, half, measure.low, high), level)
+    # Near chance a score varies as chi-squared over n, and the jackknife sees too little of that.
+    # Least of all on the worse side of chance, so a score there also reaches as far on the other.
+    mirrored = centre - 2 * gap if (gap < 0) == measure.higher_is_better else centre
+    ends = min(centre, mirrored) - wider, max(centre, mirrored) + wider
+    low, high = np.clip(ends, measure.low, high).tolist()
+    return Interval(low, high, level)
 
 
 def _stretched(centre: float, half: float, low: float, high: float) -> tuple[float, float]:

@@ -139,6 +139,8 @@ class Table:
             shape, (i, j) = dense.shape, dense.nonzero()
             counts = dense[i, j]
         is_crosstab = hasattr(matrix, "axes")
+        if is_crosstab and _ends_in_totals(matrix):
+            raise InputError("The last row and column hold totals. Leave out the margins.")
         names = [objects(axis) for axis in matrix.axes] if is_crosstab else map(np.arange, shape)
         down, across = map(Coded, (i, j), names)
         truth, pred = (down, across) if rows == "classes" else (across, down)
@@ -165,7 +167,8 @@ class Table:
     @property
     def identical(self) -> bool:
         """Whether classes and clusters are the same partition."""
-        return len(self.counts) == len(self.classes.sizes) == self.clusters.count
+        clusters = self.clusters
+        return len(self.counts) == self.classes.count == len(clusters.sizes) == clusters.count
 
     @property
     def trivial(self) -> bool:
@@ -270,6 +273,13 @@ def once(compute: Callable[[Table], T]) -> Callable[[Table], T]:
 def stable_sum(terms: Array) -> float:
     """A sum that does not depend on the order of its terms, down to the last bit."""
     return float(np.sort(terms).sum())
+
+
+def _ends_in_totals(crosstab: Any) -> bool:
+    counts = np.asarray(crosstab)
+    if min(counts.shape) < 2 or str(crosstab.index[-1]).lower() not in ("all", "total", "sum"):
+        return False
+    return all((x[:-1].sum(axis=0) == x[-1]).all() for x in (counts, counts.T))
 
 
 def _groups(cells: Coded, counts: Ints) -> Groups:

@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from itertools import count
 from numbers import Real
@@ -87,6 +88,9 @@ def plain(value: Any) -> Label:
         if abs(number) == float("inf") or number != int(number):
             raise not_whole([float(number)])
         return int(number)
+    if isinstance(value, np.datetime64) or (isinstance(value, datetime) and not value.tzinfo):
+        moment = np.datetime64(getattr(value, "asm8", value))  # pandas' keeps its nanoseconds
+        return str(np.datetime_as_string(moment, "auto"))  # the same text in any unit
     if hasattr(value, "__dlpack__"):  # a tensor in a list hashes by identity
         raise not_flat(value)
     kind: Any = type(value)
@@ -170,25 +174,8 @@ def positions(labels: Array, wanted: Array) -> Ints:
 
 def as_number(label: object) -> Decimal | None:
     """A label's exact value if it reads as a number, so that -1 can find '-1.0'."""
-    text = str(int(label) if isinstance(label, bool) else label).strip().replace("\u2212", "-")
+    text = str(label).strip().replace("\u2212", "-")
     return Decimal(text) if NUMBER.fullmatch(text) else None
-
-
-def matching(labels: Array, value: object) -> Mask:
-    """Which labels equal a value that the user named: as numbers if both read as numbers."""
-    number = as_number(value)
-    if labels.dtype != object:
-        whole = number is not None and number == number.to_integral_value()
-        return labels == int(number or 0) if whole else np.zeros(len(labels), bool)
-    found: Mask = np.equal(labels, np.array(value, object))
-    # Parsing every label would cost more than the scoring, so look at its first character.
-    starts = "-\u2212" if number is not None and number < 0 else "+-.0123456789"
-    for i, label in enumerate(labels.tolist()):
-        if type(label) is not str:
-            found[i] = label is not None and (label == number or str(label) == value)
-        elif number is not None and label[:1] in starts:
-            found[i] = as_number(label) == number
-    return found
 
 
 def mostly_fractions(texts: Collection[object]) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.table.core import Table
-from clusterscore.table.labels import Array, Coded, Ints, Mask, is_none, matching
+from clusterscore.table.labels import Array, Coded, Ints, Mask, as_number, is_none, plain
 
 Policy: TypeAlias = Literal["cluster", "singletons", "drop"]
 
@@ -130,15 +131,33 @@ def as_list(values: Any) -> list[Any]:
     if values is None:
         return []
     several = isinstance(values, Iterable) and not isinstance(values, str | bytes)
-    return [v.item() if isinstance(v, np.generic) else v for v in (values if several else [values])]
+    scalars = np.number | np.str_
+    return [x.item() if isinstance(x, scalars) else x for x in (values if several else [values])]
+
+
+def _key(value: Any) -> Any:
+    """Values match as numbers when both read as numbers, so that -1 finds '-1.0'."""
+    if (number := as_number(value)) is not None:
+        return number
+    label = plain(value)
+    return str(label) if isinstance(label, bool) else label
 
 
 def _among(labels: Array, values: Any) -> tuple[Mask, list[object]]:
     """Which labels are among the values, and which values match no label."""
-    found, unmatched = np.zeros(len(labels), bool), []
-    for value in as_list(values):
-        hits = matching(labels, value)
-        found |= hits
-        if not hits.any():
-            unmatched.append(value)
-    return found, unmatched
+    wanted = {key: value for value in as_list(values) if (key := _key(value)) is not None}
+    numbers = [key for key in wanted if isinstance(key, Decimal)]
+    if not wanted:
+        return np.zeros(len(labels), bool), []
+    if labels.dtype != object:
+        found = np.isin(labels, [int(x) for x in numbers if abs(x) < 2**63 and x == int(x)])
+    else:
+        # Parsing every label would cost more than the scoring, so look at its first character.
+        starts = tuple("-\u2212" if max(numbers, default=-1) < 0 else "-\u2212+.0123456789")
+        keys = (
+            _key(x) if (x.startswith(starts) if type(x) is str else type(x) is bool) else x
+            for x in labels.tolist()
+        )
+        found = np.fromiter(map(wanted.__contains__, keys), bool, len(labels))
+    matched = set(map(_key, labels[found].tolist()))
+    return found, [value for key, value in wanted.items() if key not in matched]

@@ -186,7 +186,8 @@ def bad_counts(noun: str, n: int, sample: list[Any]) -> InputError:
     advice = f" {option('weights')} stands for repeated rows." if noun == "weight" else ""
     return InputError(
         f"Each {noun} must be a whole number from 0, but {counted(n, noun)} "
-        f"{'is' if n == 1 else 'are'} negative, fractional or missing: {examples(sample)}.{advice}"
+        f"{'is' if n == 1 else 'are'} negative, fractional, missing or not a number: "
+        f"{examples(sample)}.{advice}"
     )
 
 
