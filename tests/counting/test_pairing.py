@@ -114,3 +114,20 @@ def test_a_join_of_frames_is_stated():
     assert "joined on 'item'" in str(cs.evaluate("label", "bin", data=frames))
     with pytest.raises(cs.InputError, match="its own engine"):
         cs.evaluate("label", "bin", data=[frames[0], pl.from_pandas(frames[1]).lazy()])
+
+
+def test_an_index_that_could_be_rows_or_ids_is_refused_until_it_is_named():
+    frame = pd.DataFrame({"id": [2, 0, 1], "label": ["b", "a", "a"], "bin": [2, 1, 1]})
+    by_id = pd.Series([1, 1, 2])
+    for data, pred in (frame, frame.bin[::-1]), (pl.from_pandas(frame), by_id):
+        with pytest.raises(cs.InputError, match="rename_axis"):
+            cs.count("label", pred, data=data, id="id")
+    for pred in frame.bin, by_id.rename_axis("id"):
+        assert cells(cs.count("label", pred, data=frame, id="id")) == JOINED
+
+
+def test_rows_keep_their_ids_whatever_else_is_given():
+    weights, truth = pd.Series([1, 1, 1]), pd.Categorical([1, 1, 2], categories=[1, 2, "unused"])
+    assert [row.id for row in cs.misplaced(truth, [0, 0, 0], weights=weights)] == [3]
+    fractions = [x.set_axis(x.index.map({"x": 0.5, "y": 1.5, "z": 2.0})) for x in (TRUTH, PRED)]
+    assert cells(cs.count(*fractions)) == JOINED

@@ -25,6 +25,11 @@ CAMI, NAMED = "@Version:0.9.1\n@SampleID:s\n\n@@SEQUENCEID\tBINID\n", "--truth l
         (TRUTH, "id,bin,w\n3,2,1\n1,1,2\n2,1,0\n", "--weight w"),
         ("a\na\nb\n\n", "1\n1\n2\n2\n", ""),  # the last label is missing
         ("a\na\nb\n\n", "1\n1\n2\n", ""),
+        ("a\ra\rb\r\r", "1\n1\n2\n2\n", ""),
+        ("# label\na\na\nb\n\n", "bin\n1\n1\n2\n", "--header both"),
+        ("Results\n\nlabel\na\na\nb\n", "Results\n\nbin\n1\n1\n2\n", "--header both"),
+        ("#version 1.2\na\na\nb\n", "1\n1\n2\n", ""),
+        ("label\na\na\nb\n", " bin\nr0 1\nr1 1\nr2 2\n", NAMED),
         ("a\na\nb\n", "0\n1\n1\n2\n", ""),  # pandas' header
         ("x\nc1 a\nc2 a\nc3 b\n", '"","x"\n"c3",2\n"c1",1\n"c2",1\n', "--id 1"),
         (CAMI + "1\ta\n2\ta\n3\tb\n", CAMI + "3\t2\n1\t1\n2\t1\n", "--id 1"),

@@ -204,3 +204,33 @@ def test_a_row_whose_label_recurs_is_neither_header_nor_title(write, content):
 def test_a_header_with_numbers_for_names_is_not_taken_for_data(write):
     with pytest.raises(cs.InputError, match="header or data"):
         cs.count("#1", "#2", data=write("species,2,3\na,0,0\na,0,1\nb,1,2\nb,1,2\n"))
+
+
+@pytest.mark.parametrize("odd", ["T cell", "CD4, naive", "a;b"])
+def test_one_column_by_name_with_a_separator_in_a_few_labels(write, odd):
+    paths = [write(f"type\nNK\n{odd}\nNK\nNK\n", "t"), write("c\n1\n2\n1\n1\n", "p")]
+    assert cells(cs.count("type", "c", data=paths)) == {("NK", "1"): 3, (odd, "2"): 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "header"),
+    [
+        ("Table 2. Labels, by cell\nid,t,p\nr0,a,1\nr1,a,1\nr2,b,2\n", None),
+        ("id,t,p\nr0,3,x\nr1,4a,z\nr2,3,y\n", True),
+        ("# id,t,p\nr0,a,x\nr1,b,y\nr2,a,x\n", True),
+        ("0,1,2\n1.0,1.0,5.0\n2.0,1.0,5.0\n3.0,2.0,6.0\n", None),
+    ],
+)
+def test_the_header_is_found_by_column_number(write, content, header):
+    assert cs.count("#2", "#3", data=cs.read(write(content), header=header)).n == 3
+
+
+def test_blanks_inside_a_quoted_label_are_kept(write):
+    assert cs.evaluate("t", "p", data=write('t,p\na,"x,  ""y"""\na,"x,""y"""\n')).k == 2
+
+
+def test_a_footer_or_a_second_marked_header_is_not_scored(write):
+    with pytest.raises(cs.InputError, match="looks like a comment"):
+        cs.count(data=[write("1\n2\n# end\n")] * 2)
+    with pytest.raises(cs.InputError, match="occurs again"):
+        cs.count("t", "p", data=write("\ufefft,p\na,1\n\ufefft,p\nb,2\n"))

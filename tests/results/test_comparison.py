@@ -138,6 +138,8 @@ def test_names_and_arrays_mix():
     assert cs.compare(frame.species, "k*", data=frame).to_dict() == expected
     found = cs.compare("species", ["k*"], data=frame, weights=[1] * 150, ties=True)
     assert found.to_dict() == expected
+    others = frame.drop(columns=["flower", "species"]).assign(w=1)
+    assert cs.compare(frame.species, data=others, weights="w", ties=True).to_dict() == expected
     with pytest.raises(cs.InputError, match="same name"):
         cs.compare(frame.species, {1: frame.k2, "1": frame.k3})
 

@@ -126,3 +126,8 @@ def test_a_crosstab_s_totals_are_refused():
     crosstab = pd.crosstab(pd.Series(list("aab")), pd.Series(list("xyy")), margins=True)
     with pytest.raises(cs.InputError, match="totals"):
         cs.Table.from_counts(crosstab, rows="classes")
+
+
+def test_numpy_scalars_are_counts():
+    table = cs.Table.from_counts([[np.int64(1), np.float32(2)], [np.True_, 0]], rows="classes")
+    assert table == cs.Table.from_counts([[1, 2], [1, 0]], rows="classes")

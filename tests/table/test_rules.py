@@ -1,5 +1,5 @@
 from datetime import datetime
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -104,3 +104,9 @@ def test_values_match_labels_of_their_own_kind():
     assert cs.evaluate([b"x", b"y"], [0, 1], ignore=[b"x", float("nan")]).n == 1
     assert cs.evaluate([0, 1], [True, False], noise=False).coverage.unassigned == 1
     assert cs.evaluate([0, 1], [1, 0], noise=False).coverage.unassigned == 0
+
+
+@pytest.mark.parametrize("value", [False, 0])
+def test_booleans_with_gaps_are_ignored_in_any_order(value):
+    for truth in permutations([float("nan"), True, False, False]):
+        assert cs.evaluate(truth, [0] * 4, ignore=value).n == 1

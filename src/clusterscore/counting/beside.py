@@ -9,6 +9,7 @@ from clusterscore.counting.memory import Part, as_part, by_id, is_default, pair
 from clusterscore.counting.rows import Dataset, check_lengths
 from clusterscore.counting.sides import Side, as_saved, reading
 from clusterscore.errors import InputError
+from clusterscore.table.labels import Array
 
 
 def beside_arrays(
@@ -29,15 +30,16 @@ def beside_arrays(
     preds = {name: cells(labels) for name, labels in preds.items()}
     given = [("truth", truth), *preds.items(), *[("weights", weights)] * (weights is not None)]
     ids: Any = side.load_ids(bool(side.file)) if side.ids else None
-    if ids is None or not any(_has_own_ids(values, side) for _, values in given):
+    keyed = [ids is not None and _has_own_ids(title, values, side, ids) for title, values in given]
+    if not any(keyed):
         rows = pair(truth, preds, weights, by_order)
         rows = rows if ids is None else replace(rows, ids=ids)
         return Dataset.in_memory(list(preds), rows, reading([side]))
 
     parts = []
-    for title, values in given:
+    for (title, values), has_ids in zip(given, keyed, strict=True):
         part = as_part(title, values)
-        if not _has_own_ids(values, side):  # then it follows the frame's rows
+        if not has_ids:  # then it follows the frame's rows
             check_lengths([side.title, title], [len(ids), len(values)])
             part = replace(part, title=side.title, ids=ids)
         elif side.file:
@@ -48,8 +50,21 @@ def beside_arrays(
     return Dataset.in_memory(list(preds), by_id(parts), reading([side]))
 
 
-def _has_own_ids(values: Any, side: Side) -> bool:
+def _has_own_ids(title: str, values: Any, side: Side, ids: Array) -> bool:
+    """Whether labels carry the frame's ids, or else follow its rows."""
     index = getattr(values, "index", None) if library(values) == "pandas" else None
-    if index is None or is_default(index):
+    if index is None:
         return isinstance(values, Mapping)
-    return not index.equals(getattr(side.frame, "index", None))
+    rows = getattr(side.frame, "index", None)
+    if rows is not None and index.equals(rows) and index.names == rows.names:
+        return False
+    if None not in index.names or not index.isin(range(len(ids)) if rows is None else rows).all():
+        return True
+    if is_default(index) and (rows is None or is_default(rows)):
+        own, numbers = as_saved(ids).tolist(), as_saved(index).tolist()
+        if own == numbers or set(own) != set(numbers):
+            return False
+    raise InputError(
+        f"The index of {title} could be the rows of {side.title} or its ids. To join by id, name "
+        "the index with rename_axis. To pair by position, pass a plain array."
+    )

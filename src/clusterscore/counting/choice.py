@@ -5,7 +5,7 @@ from typing import Any
 
 from clusterscore.counting.coding import library
 from clusterscore.counting.memory import is_default
-from clusterscore.counting.sides import UNNAMED, Side
+from clusterscore.counting.sides import UNNAMED, Side, candidate_names
 from clusterscore.errors import FLAGS, InputError, examples, option
 from clusterscore.files.columns import find, listing, named
 from clusterscore.files.source import Column, as_text
@@ -33,6 +33,15 @@ def choose(
     _take_unnamed(sides, truth, preds, many)
     if len(sides) > 1 and not sides[0].ids:
         _settle_lengths(sides)
+
+
+def candidates_beside(side: Side, truth: Any, preds: list[Column], weights: Any) -> dict[str, str]:
+    """Each clustering's name and place, where the truth or the weights may not be columns."""
+    truth, weights = (x if isinstance(x, str | int) else None for x in (truth, weights))
+    side.labels = [-1] if truth is None else []  # the truth's place
+    _take_named([side], truth, preds, weights, many=True)
+    places = side.labels = side.labels + ([] if preds else _every_clustering(side))
+    return {name: f"#{i + 1}" for name, i in zip(candidate_names([side]), places[1:], strict=True)}
 
 
 def _take_named(

@@ -57,7 +57,7 @@ def code(values: Any) -> Coded:
 
 
 def _from_list(values: list[Any] | tuple[Any, ...]) -> Coded:
-    first = values[0] if values else None
+    first = next((x for x in values if not (isinstance(x, float) and x != x)), None)  # past NaNs
     with suppress(struct.error, TypeError, OverflowError):  # struct refuses what it cannot hold
         if isinstance(first, int | np.integer) and not isinstance(first, bool):
             return _from_integers(_packed(values, "q"))
@@ -219,7 +219,7 @@ def _from_polars(values: Any) -> Coded:
     import polars as pl
 
     values = values.alias("labels")  # Polars reads some names as patterns
-    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Int128, pl.Null):
+    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Int128, pl.UInt128, pl.Null):
         return _from_list(values.to_list())
     if values.dtype in (pl.String, pl.Categorical, pl.Enum):
         coded = values

@@ -5,16 +5,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from clusterscore.counting.beside import beside_arrays
-from clusterscore.counting.choice import choose
+from clusterscore.counting.choice import candidates_beside, choose
 from clusterscore.counting.coding import library
 from clusterscore.counting.memory import Part, by_id, by_own_ids, by_position, count_unchecked, pair
 from clusterscore.counting.rows import Dataset, Rows
 from clusterscore.counting.sides import Side, candidate_names, is_file, open_side, reading
 from clusterscore.errors import InputError, option, quoted
-from clusterscore.files.columns import find
 from clusterscore.files.source import Column
 from clusterscore.files.workspace import Workspace
 from clusterscore.table.core import Table
@@ -96,8 +93,8 @@ def open_dataset(
             given = columns if by_name else list(_named(pred, many).values())
             wanted = [x for x in (truth, weights, *given) if isinstance(x, str | int)]
             side = open_side(inputs[0], "the frame", wanted, as_list(id), space)
-            preds = _matches(side, truth, columns) if by_name else _named(pred, many)
-            yield beside_arrays(side, truth, preds, weights, by_order)
+            pred = candidates_beside(side, truth, columns, weights) if by_name else pred
+            yield beside_arrays(side, truth, _named(pred, many), weights, by_order)
         else:
             raise InputError(f"With several inputs in {keyword}, name each column.")
 
@@ -125,13 +122,6 @@ def _named(preds: Any, many: bool) -> dict[str, Any]:
     if isinstance(preds, Mapping) and len(named) < len(preds):
         raise InputError("Two clusterings have the same name, once names are written as text.")
     return named
-
-
-def _matches(side: Side, truth: Any, columns: list[Column]) -> dict[str, Any]:
-    """The columns that names and globs stand for, by position."""
-    taken = [*side.ids, *([side.find(truth)] if isinstance(truth, str | int) else [])]
-    found = (i for column in columns for i in find(side.names, column, side.title, glob=True))
-    return _named({side.names[i]: f"#{i + 1}" for i in found if i not in taken}, many=True)
 
 
 def _open_sides(
@@ -182,7 +172,7 @@ def _without_headers(rows: Rows, sides: list[Side], preds: Sequence[int]) -> Row
     names = [side.names[i] for side in sides for i in side.labels]
 
     def holds(column: Coded, name: str) -> Any:
-        return np.equal(column.labels, np.array(name, object))[column.index]
+        return ((column.labels == name) | (column.labels == f"\ufeff{name}"))[column.index]
 
     truth, pred = names[0], names[preds[0] + 1]
     could_repeat = sides[0].file and not truth.isdigit() and truth != pred

@@ -117,7 +117,8 @@ def by_position(parts: Sequence[Part]) -> Rows:
             weights = _weights(part.weights)
             titles, lengths = [*titles, "weights"], [*lengths, len(weights)]
     check_lengths(titles, lengths)
-    return Rows(truth, preds, weights, next((x.ids for x in parts if x.ids is not None), None))
+    ids = next((part.ids for part in parts if part.columns and part.ids is not None), None)
+    return Rows(truth, preds, weights, ids)
 
 
 def _is_long(column: Any) -> bool:
@@ -193,7 +194,7 @@ def by_id(parts: Sequence[Part]) -> Rows:
 
 def id_values(ids: Any) -> Array:
     """Ids as int64 or as Python objects. Composite ids are tuples."""
-    if getattr(ids, "nlevels", 1) > 1:
+    if getattr(ids, "nlevels", 1) > 1 or getattr(getattr(ids, "dtype", None), "kind", "") == "f":
         ids = ids.tolist()
     if isinstance(ids, list) and not all(type(x) is int for x in ids):
         return objects(ids)

@@ -87,6 +87,8 @@ class Head:
         line, row = self.lines[self.starts[i]].lstrip(), self.rows[i]
         marked = line.startswith(("# ", "#\t", "#\n", "##", "// "))
         marked = marked or (line.startswith("% ") and self.sep == BLANKS)
+        if self.cells == 1 and line.startswith("#") and " " in row[0]:
+            return marked or not (self.recurring(i) or any(r[0][:1] == "#" for r in self.body))
         return marked or (line.startswith(("#", "%", "@")) and len(row) != self.cells)
 
     @cached_property
@@ -102,7 +104,10 @@ class Head:
         quoted = self.lines[self.starts[i]].startswith('"')
         numbered = all(r[0].isdigit() for r in rest)
         like_r = quoted or numbered or self.sep == "\t" or row == ["x"]  # R calls a vector x
-        return bool(rest) and (self.width > 2 or like_r)
+        labels = Counter(r[-1] for r in rest if len(r) == self.width)
+        numbers = all(as_number(x) is not None for x in labels)
+        is_labelled = labels.total() == len(rest) > len(labels) and (numbers or len(rest) >= 20)
+        return bool(rest) and (self.width > 2 or like_r or is_labelled)
 
     def is_heading(self, i: int) -> bool:
         """Whether a row is plainly not of one kind with the rows below it."""
@@ -118,7 +123,7 @@ class Head:
             numbers = all(as_number(x) is not None for x in below)
             if below and numbers and self.source.label(cell) and as_number(cell) is None:
                 return True
-            if below and self.is_numbered(i) and all(as_number(x) is None for x in below):
+            if below and self.is_numbered(i) and not any(x.lstrip("-").isdigit() for x in below):
                 return True
         if all(FRACTION.fullmatch(cell) for cell in row):  # resolutions, above cluster numbers
             return all(x.isdigit() for x in self.below(i, 0)[:50] or [""])
@@ -141,12 +146,15 @@ class Head:
     def is_data(self, i: int) -> bool:
         row, recurring = self.rows[i], self.recurring(i)
         words = [j for j, x in enumerate(row) if self.source.label(x) and as_number(x) is None]
+        has_values = len(words) < sum(map(bool, row))
+        if len(row) > 1 and self.is_numbered(i):
+            words = list(range(len(row)))
         if recurring.intersection(words):
             return True
         # A word that never recurs, above labels that nearly all do, may be their name.
         counts = (Counter(self.below(i, column)) for column in words)
         doubtful = any([*x.values()].count(1) < x.total() / 20 for x in counts)
-        return len(words) < sum(map(bool, row)) and not doubtful
+        return has_values and not doubtful
 
     def names(self, i: int) -> list[str]:
         row = self.rows[i]
@@ -197,7 +205,8 @@ def _header_holding(heads: list[Head], names: list[Column]) -> Layout | None:
                 splits = head.cells > 1 and head.sep != BLANKS
                 fits = len(row) in (head.cells, head.width) or head.is_short_header(i)
                 marked = row[0].startswith(("#", "//"))
-                rank = not whole, marked, not fits, i, not splits, head.cells < 2, order
+                idle = head.cells < 2 and head.sep != UNSPLIT  # it splits only the odd label
+                rank = not whole, marked, not fits, i, not splits, idle, order
                 found.append((rank, head, i))
                 if whole and fits and not marked:
                     break
@@ -213,7 +222,7 @@ def _best_separator(heads: list[Head], wanted: Sequence[Column]) -> Head:
     marks = [head for head in splitting if head.sep != BLANKS]
     if marks and 2 * marks[0].fit[0] >= splitting[0].fit[0]:
         best = marks[0]
-        has_bars_in_ids = best.sep == "|" and not any("| " in line for line in best.lines[:SAMPLE])
+        has_bars_in_ids = best.sep == "|" and not re.search(r'\|[ "]', "".join(best.lines[:SAMPLE]))
         rivals = [h.sep for h in (splitting if has_bars_in_ids else marks) if h.fit == best.fit]
         if len(rivals) > 1 and best.sep != "\t":
             raise InputError(
@@ -230,7 +239,7 @@ def _best_separator(heads: list[Head], wanted: Sequence[Column]) -> Head:
 
 
 def _infer_header(head: Head, header: bool | None) -> Layout:
-    rows, title = head.rows, head.source.title
+    rows = head.rows
     content = [i for i, row in enumerate(rows) if any(row)]
     first = next((i for i in content if not head.is_comment(i)), content[0] if content else 0)
 
@@ -243,21 +252,8 @@ def _infer_header(head: Head, header: bool | None) -> Layout:
         )
 
     start = next((i for i in content if i >= first and is_full(i)), first)
-    if header is not False and content:
-        for i in range(start, min(start + TITLES, len(rows))):
-            set_apart = i == start or not any(rows[i - 1]) or rows[i - 1][0].startswith("#")
-            if (header or set_apart) and head.is_heading(i):
-                return head.with_header(i)
-            if len(rows[i]) == head.cells and all(as_number(x) is not None for x in rows[i]):
-                break
-        if header or (head.is_short_header(start) and not head.is_data(start)):
-            return head.with_header(start)
-        if not head.is_data(start):
-            raise InputError(
-                f"It is unclear whether line {head.starts[start] + 1} of {title} "
-                f"({examples(rows[start])}) is a header or data. Ask for its columns by name, or "
-                f"say which with {option('header')}."
-            )
+    if header is not False and content and (i := _header_row(head, start, header)) is not None:
+        return head.with_header(i)
     # With no header, only comments, and titles that a blank row sets apart, are not data.
     above = range(first, start)
     is_titled = not any(0 in head.recurring(i) for i in above[:TITLES])
@@ -268,3 +264,32 @@ def _infer_header(head: Head, header: bool | None) -> Layout:
     if header is None and content and head.is_numbered(start):
         return replace(layout, otherwise=head.with_header(start))
     return layout
+
+
+def _header_row(head: Head, start: int, header: bool | None) -> int | None:
+    """The header, at or near the first row that is wide enough to be one."""
+    rows = head.rows
+    below = next((i for i in range(start + 1, len(rows)) if any(rows[i])), start)
+    if below > start and (head.is_short_header(start) or (head.width == 1 and below > start + 1)):
+        unsure = not header or below > start + 1
+        if head.is_heading(below) or (unsure and not (head.is_data(start) or head.is_data(below))):
+            start = below  # what stands above is a title
+    is_whole = len(rows[start]) >= head.width and all(rows[start][: head.width])
+    for i in range(start, min(start + TITLES, len(rows))):
+        set_apart = i == start or not any(rows[i - 1]) or rows[i - 1][0].startswith("#")
+        if (set_apart or (header and not is_whole)) and head.is_heading(i):
+            return i
+        if len(rows[i]) == head.cells and all(as_number(x) is not None for x in rows[i]):
+            break
+    if head.is_data(start) and not header:
+        return None
+    in_comment = start and any(rows[start - 1]) and head.is_comment(start - 1)
+    if in_comment and len(head.names(start - 1)) == head.width and head.is_data(start):
+        return start - 1
+    if header or head.is_short_header(start):
+        return start
+    raise InputError(
+        f"It is unclear whether line {head.starts[start] + 1} of {head.source.title} "
+        f"({examples(rows[start])}) is a header or data. Ask for its columns by name, or say "
+        f"which with {option('header')}."
+    )

@@ -51,7 +51,7 @@ class Text:
                 f"Name its encoding with {option('encoding')}."
             ) from None
         if rest:
-            yield _line_feeds(rest + "\n")
+            yield _line_feeds(rest) + "\n" * (not rest.endswith("\r"))
 
     def lines(self) -> Iterator[str]:
         return (line + "\n" for block in self.blocks() for line in block.split("\n")[:-1])

@@ -63,7 +63,7 @@ def _open(
     else:
         path, skip = space.scratch(), 0
         ending = _mend(text, layout, path, keep_blanks)
-    _refuse_totals(text, layout, ending)
+    _refuse_footer(text, layout, ending)
     space.suspects.append(lambda: _find_fault(text, layout))
     quote = literal('"' if layout.escape else "")
     columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width))
@@ -84,7 +84,8 @@ def _mend(text: Text, layout: Layout, path: str, keep_blanks: bool) -> str:
     """Copy the rows of data as plain UTF-8, and return the last of them."""
     sep, skip, pending, ending = layout.sep, layout.skip, "", ""
     blank_row = re.compile(rf'\n(?:[ \t{re.escape(sep)}]|"")+(?=\n)')
-    padded_quote = re.compile(rf'(?<![^\n{re.escape(sep)}]) {{2,}}(?=")')
+    cell = rf'"(?:{re.escape(layout.escape)}"|[^"])*"'
+    padded_quote = re.compile(rf"(?<![^\n{re.escape(sep)}]) *({cell})")
     with open(path, "w", encoding="utf-8", newline="") as copy:
         for block in text.blocks():
             if skip:
@@ -93,7 +94,7 @@ def _mend(text: Text, layout: Layout, path: str, keep_blanks: bool) -> str:
             if sep == BLANKS:
                 block = _single_blanks(block, has_quotes=bool(layout.escape))
             elif layout.escape and '  "' in block:
-                block = padded_quote.sub("", block)
+                block = padded_quote.sub(r"\1", block)
             if len(layout.names) > 1:
                 block = blank_row.sub("\n", "\n" + block)[1:]
             # Blank lines count as missing labels only if a label follows them.
@@ -143,13 +144,14 @@ def _open_quote(text: Text, line: int, where: str = "") -> InputError:
     )
 
 
-def _refuse_totals(text: Text, layout: Layout, ending: str) -> None:
+def _refuse_footer(text: Text, layout: Layout, ending: str) -> None:
     last = ending.rstrip().rpartition("\n")[2]
     first, *others = (cell.strip('" ') for cell in last.split(layout.sep))
     is_label = sum(row[0] == first for row in layout.rows) > 1
-    if others and TOTAL.fullmatch(first) and not is_label:
+    if (TOTAL.fullmatch(first) if others else first.startswith("# ")) and not is_label:
+        kind = "a row of totals" if others else "a comment"
         raise InputError(
-            f"The last row of {text.source.title} ({quoted(last)}) looks like a row of totals, "
+            f"The last row of {text.source.title} ({quoted(last)}) looks like {kind}, "
             "which would be scored as an item. Delete it, or move it up if it is one."
         )
 
@@ -168,7 +170,8 @@ def _find_fault(text: Text, layout: Layout) -> None:
                 raise InputError(
                     f"Line {line:,} of {title} has {counted(len(row), 'field')} where the table "
                     f"has {width:,}: {quoted(layout.sep.join(row))}. Mend the row, quoting any "
-                    f"label that holds the separator, or name another with {option('sep')}."
+                    f"label that holds the separator, or name another than {layout.sep!r} with "
+                    f"{option('sep')}."
                 )
             if sum(map(len, row)) + len(row) >= MAX_LINE:
                 raise too_long(text.source)

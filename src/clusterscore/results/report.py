@@ -181,6 +181,9 @@ class Report:
         scores, costly = self.all_scores()
         clusters = records.cluster_columns(self.table, records.every_cluster(self.table))
         classes = records.class_columns(self.table, records.most_split(self.table))
+        if (listed := len(clusters[0])) < self.k:
+            message = f"{listed:,} clusters are listed: each class's noise singletons stand once."
+            costly.append(Note("folded_singletons", message))
         return {
             "schema": 1,
             "n": self.n,

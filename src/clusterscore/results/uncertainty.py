@@ -84,8 +84,9 @@ def interval(measure: Measure, table: Table, level: float) -> Interval | str:
         return "no item changes the score, so the sample shows no spread"
     high = math.log(min(k, classes)) if measure.name == "mi" else measure.high
     assert measure.family.expected
-    gap = measure.score(table) - float(measure.function(measure.family.expected(table)))
-    centre, wider = centre - bias, half + z**2 / n
+    chance = float(measure.function(measure.family.expected(table)))
+    gap, room = measure.score(table) - chance, high - chance if measure.higher_is_better else chance
+    centre, wider = centre - bias, half + room * z**2 / n
     if abs(gap) >= wider:
         return Interval(*_stretched(centre, half, measure.low, high), level)
     # Near chance a score varies as chi-squared over n, and the jackknife sees too little of that.

@@ -16,6 +16,7 @@ from clusterscore.table.labels import (
     Label,
     label_order,
     objects,
+    places,
     positions,
     tidy,
 )
@@ -181,8 +182,8 @@ class Table:
     def locate(self, truth: Coded, pred: Coded) -> Ints:
         """The cell of each coded row; -1 if the table has none for it."""
         width = len(self.classes.labels) + 1  # leaves room for the labels that the table lacks
-        i = (positions(self.classes.labels, truth.labels) + 1)[truth.index]
-        j = ((positions(self.clusters.labels, pred.labels) + 1) * width)[pred.index]
+        i = (places(self.classes.labels, truth) + 1)[truth.index]
+        j = ((places(self.clusters.labels, pred) + 1) * width)[pred.index]
         keys: Ints = i + j
         cells = (self.clusters.of_cell + 1) * width + self.classes.of_cell + 1
         size = (len(self.clusters.labels) + 1) * width
@@ -194,16 +195,21 @@ class Table:
         cell_at[cells] = np.arange(len(cells))
         return cell_at.take(keys)
 
+    def require_counted(self) -> None:
+        if self.clusters.copies is not None:
+            raise InputError("This table's noise has become singletons. Use the one from count().")
+
     def to_rows(self) -> list[tuple[Label, Label, int]]:
         """The non-zero cells as (truth, pred, count). `weights=` reads them back."""
+        self.require_counted()
         truth, pred = (side.labels[side.of_cell].tolist() for side in (self.classes, self.clusters))
         return list(zip(truth, pred, self.counts.tolist(), strict=True))
 
     def __add__(self, other: "Table") -> "Table":
         if not isinstance(other, Table):
             return NotImplemented
-        if self.clusters.copies is not None or other.clusters.copies is not None:
-            raise InputError("Add tables from count(), before noise is turned into singletons.")
+        self.require_counted()
+        other.require_counted()
         if self.n + other.n > MAX_TOTAL:
             raise too_many()
         truth, pred = _union(self.classes, other.classes), _union(self.clusters, other.clusters)
@@ -214,7 +220,9 @@ class Table:
         return self if other == 0 else NotImplemented  # sum() starts from 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Table) and self.n == other.n and self.to_rows() == other.to_rows()
+        if not isinstance(other, Table):
+            return NotImplemented
+        return self.__getstate__() | {"weighted": other.weighted} == other.__getstate__()
 
     def __repr__(self) -> str:
         return (

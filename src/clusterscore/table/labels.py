@@ -161,15 +161,24 @@ def is_none(labels: Array) -> Mask:
     return missing
 
 
-def positions(labels: Array, wanted: Array) -> Ints:
-    """Where each wanted label stands among a table's ordered labels; -1 where it does not."""
-    if labels.dtype.kind == wanted.dtype.kind == "i":
-        found = np.searchsorted(labels[:-1], wanted)
-        return np.where(labels[found] == wanted, found, -1)
+def positions(ordered: Array, wanted: Array) -> Ints:
+    """Where each wanted integer stands among ordered ones; -1 where it does not."""
+    found = np.searchsorted(ordered[:-1], wanted)
+    return np.where(ordered[found] == wanted, found, -1)
+
+
+def places(labels: Array, column: Coded) -> Ints:
+    """Where each label of a column stands among a table's labels; -1 where it does not."""
+    if labels.dtype.kind == column.labels.dtype.kind == "i":
+        return positions(labels, column.labels)
+    used = np.zeros(len(column.labels), bool)  # an unused category need not be a valid label
+    used[column.index] = True
+    wanted, merged = tidy(column.labels[used].astype(object))
     place = dict(zip(labels.tolist(), count()))
-    wanted, merged = tidy(wanted)
     found = np.array([place.get(label, -1) for label in wanted.tolist()], np.int64)
-    return found if merged is None else found[merged]
+    result = np.full(len(used), -1)
+    result[used] = found if merged is None else found[merged]
+    return result
 
 
 def as_number(label: object) -> Decimal | None:

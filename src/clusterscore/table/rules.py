@@ -104,8 +104,7 @@ def select(table: Table, ignore: Any, noise: Any, unassigned: Policy | None) -> 
         raise InputError(
             f"{option('unassigned', unassigned)} is not one of 'cluster', 'singletons' and 'drop'."
         )
-    if table.clusters.copies is not None:
-        raise InputError("This table has had the row rules applied. Pass the one from count().")
+    table.require_counted()
     classes, clusters = table.classes, table.clusters
     ignored, not_ignored = _among(classes.labels, ignore)
     noisy, not_noise = _among(clusters.labels, noise)
@@ -154,10 +153,11 @@ def _among(labels: Array, values: Any) -> tuple[Mask, list[object]]:
     else:
         # Parsing every label would cost more than the scoring, so look at its first character.
         starts = tuple("-\u2212" if max(numbers, default=-1) < 0 else "-\u2212+.0123456789")
-        keys = (
-            _key(x) if (x.startswith(starts) if type(x) is str else type(x) is bool) else x
-            for x in labels.tolist()
-        )
-        found = np.fromiter(map(wanted.__contains__, keys), bool, len(labels))
-    matched = set(map(_key, labels[found].tolist()))
+
+        def is_wanted(x: Any) -> bool:
+            has_other_key = x.startswith(starts) if type(x) is str else type(x) is bool
+            return x in wanted or (has_other_key and _key(x) in wanted)
+
+        found = np.fromiter(map(is_wanted, labels.tolist()), bool, len(labels))
+    matched = {key for x in labels[found].tolist() for key in (x, _key(x))}
     return found, [value for key, value in wanted.items() if key not in matched]

@@ -3,8 +3,10 @@
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from functools import partial, reduce
 from itertools import pairwise
+from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
@@ -178,8 +180,10 @@ def whole_counts(values: Any, noun: str) -> Ints:
 
 
 def _is_count(value: Any) -> bool:
-    is_number = hasattr(value, "__floor__") and not is_missing(value)
-    return is_number and value >= 0 and value % 1 == 0
+    if not isinstance(value, Real | Decimal | np.bool_) or is_missing(value):
+        return False
+    number: Any = value
+    return bool(0 <= number < math.inf and number == int(number))
 
 
 def bad_counts(noun: str, n: int, sample: list[Any]) -> InputError:
