@@ -27,7 +27,7 @@ CAMI, NAMED = "@Version:0.9.1\n@SampleID:s\n\n@@SEQUENCEID\tBINID\n", "--truth l
         ("a\na\nb\n\n", "1\n1\n2\n", ""),
         ("a\ra\rb\r\r", "1\n1\n2\n2\n", ""),
         ("# label\na\na\nb\n\n", "bin\n1\n1\n2\n", "--header both"),
-        ("Results\n\nlabel\na\na\nb\n", "Results\n\nbin\n1\n1\n2\n", "--header both"),
+        ("a\na\nb\n", "Results\nbin\n1\n1\n2\n", "--header pred"),
         ("#version 1.2\na\na\nb\n", "1\n1\n2\n", ""),
         ("label\na\na\nb\n", " bin\nr0 1\nr1 1\nr2 2\n", NAMED),
         ("a\na\nb\n", "0\n1\n1\n2\n", ""),  # pandas' header
@@ -78,6 +78,14 @@ def test_two_files_pair(write, run_json, truth, pred, args):
 def test_refusals_name_the_flag(write, run, truth, pred, args, cause):
     code, _, err = run("score", write(truth, "t"), write(pred, "p"), *args.split())
     assert (code, cause in err) == (2, True), err
+
+
+def test_a_word_under_a_blank_line_is_a_header_only_if_the_labels_below_recur(write):
+    pred = write("1\n1\n2\n2\n", "p")
+    titled = cs.read(write("Results\n\nlabel\na\na\nb\nb\n", "titled"), header=True)
+    assert cells(cs.count(data=[titled, pred])) == {("a", "1"): 2, ("b", "2"): 2}
+    gap = cs.read(write("label\n\na\nb\nc\n", "gap"), header=True)
+    assert cs.evaluate(data=[gap, pred]).coverage.no_truth == 1
 
 
 def test_each_file_can_stand_beside_its_options(write, run_json):

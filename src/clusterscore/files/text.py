@@ -10,7 +10,8 @@ from itertools import islice
 from typing import Any
 
 from clusterscore.errors import InputError, counted, option, quoted
-from clusterscore.files.layout import Layout, filled_width, find_layout, reader
+from clusterscore.files.head import Layout, filled_width, reader
+from clusterscore.files.layout import find_layout
 from clusterscore.files.lines import BLOCK, MAX_LINE, Text, too_long
 from clusterscore.files.opened import Opened
 from clusterscore.files.source import BLANKS, UNSPLIT, Column
