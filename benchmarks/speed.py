@@ -47,109 +47,60 @@ def row(workload, ours, peer_name, peer, target, inputs=()):
 
 def arrays():
     for groups, target in (10, 2.5), (100, 2.5), (1000, 2):
-        row(
-            f"ARI, 1e7 int64, {groups:,} groups",
-            ari,
-            "genieclust",
-            genieclust,
-            target,
-            labels(10**7, groups),
-        )
+        title = f"ARI, 1e7 int64, {groups:,} groups"
+        row(title, ari, "genieclust", genieclust, target, labels(10**7, groups))
     many = labels(5 * 10**6, 10**6, 0.7)
     lists = [x.tolist() for x in many]  # what igraph reads fastest
-    row(
-        "ARI, 5e6, 1e6 skewed groups",
-        lambda: ari(*many),
-        "igraph",
-        lambda: igraph.compare_communities(*lists, "adjusted_rand"),
-        4,
-    )
+    peer = partial(igraph.compare_communities, *lists, "adjusted_rand")
+    row("ARI, 5e6, 1e6 skewed groups", partial(ari, *many), "igraph", peer, 4)
     pair, ids = labels(10**6, 100), np.random.default_rng(0).integers(2**63, size=100)
-    row("ARI, 1e6 64-bit ids", ari, "scikit-learn", sklearn, 3, [ids[x] for x in pair])
-    row("ARI, 1e6 whole floats", ari, "scikit-learn", sklearn, 8, [x.astype(float) for x in pair])
-    row(
-        "ARI, 1e6 int32 with -1",
-        ari,
-        "scikit-learn",
-        sklearn,
-        20,
-        [x.astype(np.int32) - 1 for x in pair],
-    )
+    for kind, target, inputs in (
+        ("64-bit ids", 3, [ids[x] for x in pair]),
+        ("whole floats", 8, [x.astype(float) for x in pair]),
+        ("int32 with -1", 20, [x.astype(np.int32) - 1 for x in pair]),
+    ):
+        row(f"ARI, 1e6 {kind}", ari, "scikit-learn", sklearn, target, inputs)
     row("ARI, 150 rows", ari, "scikit-learn", sklearn, 10, labels(150, 3))
     row("ARI, 150 rows", ari, "genieclust", genieclust, None, labels(150, 3))
 
 
 def information():
     for groups, target in (1000, 2), (100, 4):
-        row(
-            f"Exact AMI, 1e6, {groups:,} skewed groups",
-            ami,
-            "FastAMI (sampled)",
-            fastami,
-            target,
-            labels(10**6, groups, 0.7),
-        )
+        title = f"Exact AMI, 1e6, {groups:,} skewed groups"
+        row(title, ami, "FastAMI (sampled)", fastami, target, labels(10**6, groups, 0.7))
 
 
 def text():
     names = np.array([f"cell_type_{i}" for i in range(100)])
     truth, pred = (names[x] for x in labels(2 * 10**6, 100))
     frame = pd.DataFrame({"truth": truth, "pred": pred})
-    row(
-        "ARI, 2e6 pandas strings",
-        lambda: ari(frame.truth, frame.pred),
-        "bare group-by",
-        lambda: frame.groupby(["truth", "pred"]).size(),
-        0.8,
-    )
-    row(
-        "ARI, 2e6 strings in lists",
-        ari,
-        "scikit-learn",
-        sklearn,
-        8,
-        (truth.tolist(), pred.tolist()),
-    )
-    row("ARI, 2e6 strings in `<U` arrays", ari, "scikit-learn", sklearn, 8, (truth, pred))
+
+    def group_by(*_):
+        frame.groupby(["truth", "pred"]).size()
+
+    row("ARI, 2e6 pandas strings", ari, "bare group-by", group_by, 0.8, (frame.truth, frame.pred))
+    for kind, pair in ("lists", (truth.tolist(), pred.tolist())), ("`<U` arrays", (truth, pred)):
+        row(f"ARI, 2e6 strings in {kind}", ari, "scikit-learn", sklearn, 8, pair)
 
 
 def report():
-    for n, groups, skew in (
-        (1e6, 10, 0),
-        (1e6, 100, 0.7),
-        (1e6, 1000, 0.7),
-        (1e7, 1000, 0),
-        (5e6, 10**6, 0.7),
-    ):
-        title = f"Printed report, {n:.0e}, {groups:,}{' skewed' * bool(skew)} groups".replace(
-            "e+0", "e"
-        )
-        row(
-            title,
-            lambda *pair: str(cs.evaluate(*pair)),
-            "scikit-learn's ARI",
-            sklearn,
-            0.5,
-            labels(int(n), groups, skew),
-        )
+    def printed(truth, pred):
+        return str(cs.evaluate(truth, pred))
+
+    shapes = (1, 10, 0), (1, 100, 0.7), (1, 1000, 0.7), (10, 1000, 0), (5, 10**6, 0.7)
+    for millions, groups, skew in shapes:
+        title = f"Printed report, {millions}e6, {groups:,}{' skewed' * bool(skew)} groups"
+        inputs = labels(millions * 10**6, groups, skew)
+        row(title.replace("10e6", "1e7"), printed, "scikit-learn's ARI", sklearn, 0.5, inputs)
 
 
 def chance():
     cases = json.loads((Path(__file__).parents[1] / "tests/data/chance.json").read_text())
-    shapes = [
-        [tuple(np.array(case[key]).T) for key in ("cluster_sizes", "class_sizes")] for case in cases
-    ]
-    slowest = int(
-        np.argmax(race(*(partial(expected_misplaced, *shape) for shape in shapes), rounds=1))
-    )
-    title = f"Chance purity, the slowest of {len(shapes)} shapes ({cases[slowest]['name']})"
-    row(
-        title,
-        partial(expected_misplaced, *shapes[slowest]),
-        "scikit-learn's ARI on 1e6",
-        partial(sklearn, *labels(10**6, 100)),
-        1,
-    )
+    keys = "cluster_sizes", "class_sizes"
+    works = [partial(expected_misplaced, *(tuple(np.array(x[k]).T) for k in keys)) for x in cases]
+    slowest = works[np.argmax(race(*works, rounds=1))]
+    title = f"Chance purity, the slowest of {len(works)} shapes"
+    row(title, slowest, "scikit-learn's ARI on 1e6", partial(sklearn, *labels(10**6, 100)), 1)
 
 
 def command():
@@ -163,14 +114,8 @@ def command():
             (10**7, "bare DuckDB", GROUP_BY, 0.5),
         ):
             path = write_file(Path(folder, "labels.csv"), n)
-            row(
-                f"The whole command, CSV of {n:,} rows",
-                ours,
-                name,
-                partial(run, "-c", script),
-                target,
-                [path],
-            )
+            title = f"The whole command, CSV of {n:,} rows"
+            row(title, ours, name, partial(run, "-c", script), target, [path])
 
 
 def choose():

@@ -112,6 +112,8 @@ def files():
         }.items():
             (folder / "other").write_bytes(data)
             yield name, folder / "other", {}
+        duckdb.execute(f"COPY (FROM '{plain}') TO '{folder}/b.csv' (FORCE_QUOTE *)")
+        yield "CSV, quoted", folder / "b.csv", {}
         yield "JSON Lines", write_file(folder / "a.jsonl", n), {}
         yield "Parquet", write_file(folder / "a.parquet", n), {}
         duckdb.execute(f"COPY (FROM '{plain}' ORDER BY hash(id)) TO '{folder}/b.csv'")

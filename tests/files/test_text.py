@@ -234,3 +234,10 @@ def test_a_footer_or_a_second_marked_header_is_not_scored(write):
         cs.count(data=[write("1\n2\n# end\n")] * 2)
     with pytest.raises(cs.InputError, match="occurs again"):
         cs.count("t", "p", data=write("\ufefft,p\na,1\n\ufefft,p\nb,2\n"))
+
+
+def test_a_quoted_line_break_may_fall_between_blocks(write, monkeypatch):
+    path = write("t,p\n" + "a,1\n" * 9 + 'b,"two\nlines"\n')
+    for block in range(8, 60):
+        monkeypatch.setattr(lines, "BLOCK", block)
+        assert cells(cs.count("t", "p", data=path)) == {("a", "1"): 9, ("b", "two\nlines"): 1}

@@ -97,14 +97,16 @@ def survey(source: Source, path: str) -> Text:
                 return Text(source, path, source.encoding or _encoding(block, source), False, b"")
             windows = b"\r" in block if windows is None else windows
             plain, ending = plain and _is_plain(block, windows), (ending + block[-4096:])[-4096:]
-            odd_quotes = odd_quotes or (b'"' in block and _has_odd_quotes(block))
+            odd_quotes = odd_quotes or has_odd_quotes(block)
     return Text(source, path, "utf-8", plain, ending, odd_quotes or not plain)
 
 
-def _has_odd_quotes(block: bytes) -> bool:
+def has_odd_quotes(block: bytes) -> bool:
+    if b'"' not in block:
+        return False
     data = np.frombuffer(block, np.uint8)
-    quotes, ends = np.flatnonzero(data == ord('"')), np.flatnonzero(data == ord("\n"))
-    return bool((np.searchsorted(quotes, ends) % 2).any())
+    starts = np.append(0, np.flatnonzero(data == ord("\n")))
+    return bool(np.bitwise_xor.reduceat((data == ord('"')).view(np.uint8), starts).any())
 
 
 def _is_plain(block: bytes, windows: bool) -> bool:

@@ -7,12 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any
 
 from clusterscore.errors import InputError, counted, option, quoted
 from clusterscore.files.head import Layout, filled_width, reader
 from clusterscore.files.layout import find_layout
-from clusterscore.files.lines import BLOCK, MAX_LINE, Text, too_long
+from clusterscore.files.lines import BLOCK, MAX_LINE, Text, has_odd_quotes, too_long
 from clusterscore.files.opened import Opened
 from clusterscore.files.source import BLANKS, UNSPLIT, Column
 from clusterscore.files.workspace import Workspace, literal, path_literal
@@ -123,18 +122,20 @@ def _single_blanks(block: str, has_quotes: bool) -> str:
 
 def _refuse_stray_quotes(text: Text, layout: Layout) -> None:
     """If every line is a whole row, two quote marks on different lines would swallow rows."""
-    width = len(layout.names)
-    if not (text.odd_quotes and layout.escape and width > 1):
-        return
-
-    def rows(escape: str) -> Any:
-        return reader(islice(text.lines(), layout.skip, None), layout.sep, escape)
-
-    with suppress(csv.Error):  # a cell past the limit, which DuckDB reports
-        if all(len(row) == width for row in rows("") if filled_width(row)):
-            parser = rows(layout.escape)
+    width, end, opened = len(layout.names), 0, []
+    for block in text.blocks() if text.odd_quotes and layout.escape and width > 1 else ():
+        start, end = end, end + block.count("\n")
+        if not has_odd_quotes(block.encode(errors="replace")):
+            continue
+        lines = block.split("\n")[max(layout.skip - start, 0) : -1]
+        with suppress(csv.Error):  # a cell past the limit, which DuckDB reports
+            if any(len(row) != width for row in reader(lines, layout.sep, "") if filled_width(row)):
+                return
+            parser = reader([*lines, ""], layout.sep, layout.escape)
             if n := next((n for n, _ in enumerate(parser, 1) if parser.line_num > n), 0):
-                raise _open_quote(text, layout.skip + n)
+                opened.append(end - len(lines) + n)  # a later block may yet show a true line break
+    if opened:
+        raise _open_quote(text, opened[0])
 
 
 def _open_quote(text: Text, line: int, where: str = "") -> InputError:
