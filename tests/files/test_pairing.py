@@ -48,7 +48,12 @@ def test_two_files_pair(write, run_json, truth, pred, args):
 @pytest.mark.parametrize(
     ("truth", "pred", "args", "cause"),
     [
-        (",label\n0,a\n1,b\n", ",bin\n0,1\n1,2\n", "", "--id 1 for the row names"),
+        (
+            ",label\n0,a\n1,b\n",
+            ",bin\n0,1\n1,2\n",
+            "",
+            "--id (--id 1 for the row names), or pair rows with --by-order",
+        ),
         (
             "a,b,label\n1,1,x\n",
             "a,b,bin\n1,1,1\n",

@@ -1,11 +1,10 @@
 """Labels of which some are columns of a frame or file, and others are given as they are."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from clusterscore.counting.coding import library
-from clusterscore.counting.memory import Part, as_part, by_id, is_default, pair
+from clusterscore.counting.memory import Part, as_parts, by_id, is_default, pair
 from clusterscore.counting.rows import Dataset, check_lengths
 from clusterscore.counting.sides import Side, as_saved, reading
 from clusterscore.errors import InputError
@@ -28,33 +27,28 @@ def beside_arrays(
 
     truth, weights = cells(truth), cells(weights, as_labels=False)
     preds = {name: cells(labels) for name, labels in preds.items()}
-    given = [("truth", truth), *preds.items(), *[("weights", weights)] * (weights is not None)]
     ids: Any = side.load_ids(bool(side.file)) if side.ids else None
-    keyed = [ids is not None and _has_own_ids(title, values, side, ids) for title, values in given]
+    parts = [] if ids is None else as_parts(truth, preds, weights)
+    keyed = [_has_own_ids(part, side, ids) for part in parts]
     if not any(keyed):
         rows = pair(truth, preds, weights, by_order)
         rows = rows if ids is None else replace(rows, ids=ids)
         return Dataset.in_memory(list(preds), rows, reading([side]))
 
-    parts = []
-    for (title, values), has_ids in zip(given, keyed, strict=True):
-        part = as_part(title, values)
-        if not has_ids:  # then it follows the frame's rows
-            check_lengths([side.title, title], [len(ids), len(values)])
-            part = replace(part, title=side.title, ids=ids)
+    for n, part in enumerate(parts):
+        if not keyed[n]:  # then it follows the frame's rows
+            [values] = part.columns or [part.weights]
+            check_lengths([side.title, part.title], [len(ids), len(values)])
+            parts[n] = replace(part, title=side.title if part.columns else part.title, ids=ids)
         elif side.file:
-            part = replace(part, ids=as_saved(part.ids))
-        parts.append(part)
-    if weights is not None:
-        parts[-1] = Part("weights", [], parts[-1].ids, parts[-1].columns[0])
+            parts[n] = replace(part, ids=as_saved(part.ids))
     return Dataset.in_memory(list(preds), by_id(parts), reading([side]))
 
 
-def _has_own_ids(title: str, values: Any, side: Side, ids: Array) -> bool:
+def _has_own_ids(part: Part, side: Side, ids: Array) -> bool:
     """Whether labels carry the frame's ids, or else follow its rows."""
-    index = getattr(values, "index", None) if library(values) == "pandas" else None
-    if index is None:
-        return isinstance(values, Mapping)
+    if library(index := part.ids) != "pandas":
+        return index is not None  # a dict's keys
     rows = getattr(side.frame, "index", None)
     if rows is not None and index.equals(rows) and index.names == rows.names:
         return False
@@ -65,6 +59,6 @@ def _has_own_ids(title: str, values: Any, side: Side, ids: Array) -> bool:
         if own == numbers or set(own) != set(numbers):
             return False
     raise InputError(
-        f"The index of {title} could be the rows of {side.title} or its ids. To join by id, name "
-        "the index with rename_axis. To pair by position, pass a plain array."
+        f"The index of {part.title} could be the rows of {side.title} or its ids. To join by id, "
+        "name the index with rename_axis. To pair by position, pass a plain array."
     )

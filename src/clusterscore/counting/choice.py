@@ -57,7 +57,7 @@ def _take_named(
         for side in [s for s in others if named(s.names, wanted, glob=True)] or others or sides:
             found = find(side.names, wanted, side.title, glob=many)
             if many and named(side.names, wanted) != named(side.names, wanted, glob=True):
-                found = [i for i in found if i in side.free]  # a glob passes over truth and ids
+                found = sorted(set(found) & set(side.free))  # a glob passes over truth and id
             chosen = side.labels[1:] if side is first else side.labels
             side.labels += [i for i in found if i not in chosen]
 
@@ -80,7 +80,7 @@ def _every_clustering(side: Side) -> list[int]:
     def is_fractions(cells: list[Any]) -> bool:
         return mostly_fractions({as_text(x) for x in cells if isinstance(x, str | float)} - {""})
 
-    columns = [i for i in side.free if i not in named(side.names, "id")]
+    columns = sorted(set(side.free) - set(named(side.names, "id")))
     return [i for i, x in zip(columns, side.samples(columns), strict=True) if not is_fractions(x)]
 
 

@@ -56,16 +56,21 @@ def from_groups(
 
 def pair(truth: Any, preds: Mapping[str, Any], weights: Any, by_order: bool = False) -> Rows:
     """Pair containers, by the ids of dicts and pandas objects if they have any."""
-    parts = [as_part("truth", truth), *(as_part(name, pred) for name, pred in preds.items())]
-    if weights is not None:
-        keyed = as_part("weights", weights)
-        parts.append(Part("weights", [], keyed.ids, keyed.columns[0]))
+    parts = as_parts(truth, preds, weights)
     if by_order or all(part.ids is None for part in parts):
         return by_position(parts)
     return by_own_ids(parts)
 
 
-def as_part(title: str, values: Any) -> Part:
+def as_parts(truth: Any, preds: Mapping[str, Any], weights: Any) -> list[Part]:
+    parts = [_part("truth", truth), *(_part(name, pred) for name, pred in preds.items())]
+    if weights is not None:
+        keyed = _part("weights", weights)
+        parts.append(Part("weights", [], keyed.ids, keyed.columns[0]))
+    return parts
+
+
+def _part(title: str, values: Any) -> Part:
     if isinstance(values, np.ndarray | list):
         return Part(title, [values])
     if isinstance(values, Mapping):

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -141,6 +140,8 @@ def open_side(
 
 def _short_titles(sides: list[Side]) -> list[str]:
     """File names with only the folders that tell them apart: a shared page should name no more."""
+    from pathlib import PurePath
+
     paths = [PurePath(side.title).parts for side in sides]
     depth = next(d for d in count(1) if len({path[-d:] for path in paths}) == len(set(paths)))
     return [str(PurePath(*path[-depth:])) for path in paths]

@@ -54,7 +54,9 @@ def of_comparison(ranking: "Comparison") -> str:
 def _render(
     lead: content.Content, report: "Report", figures: list[Picture], best: str | None = None
 ) -> str:
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True)
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
     environment.filters["table"] = lambda grid: Markup(notebook.table(grid))  # it escapes each cell
     template = files("clusterscore.display").joinpath("page.html").read_text("utf-8")
     own = content.of_report(report)

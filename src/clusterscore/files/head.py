@@ -134,11 +134,18 @@ class Head:
         """pandas heads unnamed columns with 0, 1, 2..."""
         return self.rows[i] == [str(j) for j in range(len(self.rows[i]))]
 
+    @cached_property
+    def _every_row(self) -> list[list[str]]:
+        return list(reader(self.lines, self.sep, self.escape))
+
     def recurring(self, i: int) -> set[int]:
         """The columns in which a row's cell occurs again further down."""
-        row, later = self.rows[i], islice(reader(self.lines, self.sep, self.escape), i + 1, None)
-        cells = (cell for other in later for cell in enumerate(other[: len(row)]))
-        return {j for j, cell in cells if row[j] and row[j] == cell.strip()}
+        later = self._every_row[i + 1 :]
+        return {
+            j
+            for j, cell in enumerate(self.rows[i])
+            if cell and any(j < len(row) and row[j].strip() == cell for row in later)
+        }
 
     def _words(self, i: int) -> list[int]:
         """The columns in which a row could hold a name."""

@@ -97,8 +97,8 @@ def survey(source: Source, path: str) -> Text:
                 return Text(source, path, source.encoding or _encoding(block, source), False, b"")
             windows = b"\r" in block if windows is None else windows
             plain, ending = plain and _is_plain(block, windows), (ending + block[-4096:])[-4096:]
-            odd_quotes = odd_quotes or has_odd_quotes(block)
-    return Text(source, path, "utf-8", plain, ending, odd_quotes or not plain)
+            odd_quotes = odd_quotes or not plain or has_odd_quotes(block)
+    return Text(source, path, "utf-8", plain, ending, odd_quotes)
 
 
 def has_odd_quotes(block: bytes) -> bool:

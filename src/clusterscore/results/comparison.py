@@ -46,7 +46,7 @@ class Comparison:
         noisy = [
             name
             for name, report in self.reports.items()
-            if report is not best and report.selection.policy is None and report.coverage.unassigned
+            if report is not best and report.selection.noise_by_default
         ]
         noise = f"Noise is one cluster in {examples(noisy)}. As singletons, the winner is the same."
         return [

@@ -43,10 +43,12 @@ class Contest:
         z = normal_quantile(1 - 0.05 / max(m * (m - 1), 2))  # any pair could have come out as this
         off = "weights may not be repeated rows" if self.dataset.weighted else "ties is False"
         reasons = [no_error(self.by, report.table) if ties else off for report in self.reports]
+        rivals = [i for i in order[1:] if not reasons[i]]
+        errors = {} if reasons[best] else self._errors(best, rivals)
         rows = []
         for i in order:
             name, difference = self.dataset.names[i], scores[i] - scores[best]
-            se = None if reasons[i] or reasons[best] else self._error(best, i)
+            se = errors.get(i)
             tied = None if se is None else abs(difference) <= z * se
             rows.append(Candidate(name, self.reports[i].k, scores[i], difference, se, tied))
         notes = list(self._same_partitions())
@@ -88,7 +90,7 @@ class Contest:
                 )
 
     def _check_noise(self, best: int) -> None:
-        if not any(r.selection.policy is None and r.selection.loose.any() for r in self.reports):
+        if not any(report.selection.noise_by_default for report in self.reports):
             return
         apart = [report.selection.under("singletons").resolve()[0] for report in self.reports]
         other, names = self._ranked(apart)[0], self.dataset.names
@@ -111,12 +113,14 @@ class Contest:
         a, b, counts = tally(first, second, weights=rows.weights)
         return a - 1, b - 1, counts
 
-    def _error(self, best: int, other: int) -> float:
-        if other == best:
-            return 0.0
-        a, b, counts = self._joint(best, other)
-        first, second = (left_out(self.by, self.reports[i].table) for i in (best, other))
-        return standard_error((first[a] - second[b])[a >= 0], counts[a >= 0])
+    def _errors(self, best: int, rivals: list[int]) -> dict[int, float]:
+        """The standard error of each one's difference from the best."""
+        first, errors = left_out(self.by, self.reports[best].table), {best: 0.0}
+        for i in rivals:
+            a, b, counts = self._joint(best, i)
+            second = left_out(self.by, self.reports[i].table)
+            errors[i] = standard_error((first[a] - second[b])[a >= 0], counts[a >= 0])
+        return errors
 
     def _same_partitions(self) -> Iterator[Note]:
         groups: dict[tuple[int, float, float], list[list[int]]] = {}

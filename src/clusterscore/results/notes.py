@@ -104,7 +104,7 @@ def _convention(table: Table) -> str:
 
 def about_rows(selection: Selection, table: Table) -> Iterator[Note]:
     rows, source = selection.coverage, selection.counted
-    if rows.unassigned and selection.policy is None:
+    if selection.noise_by_default:
         yield Note(
             "noise",
             f"Noise ({percent(rows.unassigned / rows.scored)} of the items) is scored as one "

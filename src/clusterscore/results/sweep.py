@@ -10,6 +10,7 @@ from clusterscore.chance.purity import expected_misplaced
 from clusterscore.counting.coding import code
 from clusterscore.errors import InputError
 from clusterscore.measures import information, majority, pairs
+from clusterscore.measures.ratio import ratio
 from clusterscore.results.notes import Note, about_options
 from clusterscore.results.tree import Tree
 from clusterscore.table.core import Table
@@ -129,7 +130,7 @@ def sweep(truth: Any, tree: Any, *, ignore: Any = ()) -> Sweep:
         "completeness": information.completeness(entropies),
         "v_measure": information.v_measure(entropies),
     }
-    dendrogram_purity = shares / x.in_class if x.in_class else 1.0
+    dendrogram_purity = ratio(shares, x.in_class, 1.0)
     notes = list(about_options(selection))
     return Sweep(scores, dendrogram_purity, selection.coverage, notes, merges, sizes, whole)
 

@@ -56,6 +56,11 @@ class Selection:
         dropped = unassigned if self.policy == "drop" else 0
         return Coverage(read, known - dropped, read - known, dropped, unassigned)
 
+    @property
+    def noise_by_default(self) -> bool:
+        """Whether noise is one cluster only because no policy was chosen."""
+        return self.policy is None and bool(self.loose.any())
+
     def under(self, policy: Policy) -> "Selection":
         return replace(self, policy=policy)
 
