@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from clusterscore.counting.memory import count_unchecked, pair
 from clusterscore.errors import InputError, counted
+from clusterscore.inputs.memory import count_unchecked, pair
 from clusterscore.measures import information, pairs
 from clusterscore.measures.catalogue import MEASURES
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Array, is_none
 
 __all__ = [

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from oracles import cells
 
 import clusterscore as cs
-from clusterscore.files.source import NA
+from clusterscore.files.file import NA
 from clusterscore.files.workspace import Workspace
 
 

@@ -13,7 +13,7 @@ SMOOTH = [name for name, measure in cs.MEASURES.items() if measure.family.withou
 
 @pytest.mark.parametrize("name", [name for name in SMOOTH if name != "ami"])
 def test_one_update_for_each_cell_equals_leaving_out_each_item(name):
-    from clusterscore.counting.memory import pair
+    from clusterscore.inputs.memory import pair
 
     truth, pred = noisy(40, 4)
     pred[:6] = -1

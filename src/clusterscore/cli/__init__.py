@@ -13,10 +13,10 @@ import clusterscore
 from clusterscore import errors
 from clusterscore.cli import arguments, output
 from clusterscore.cli.progress import Progress
-from clusterscore.counting.inputs import open_dataset
 from clusterscore.display.strings import visible
 from clusterscore.errors import InputError
-from clusterscore.files.source import Source, read
+from clusterscore.files.file import File, read
+from clusterscore.inputs.dataset import open_dataset
 from clusterscore.measures.catalogue import measure
 from clusterscore.results.comparison import Comparison, rank
 from clusterscore.results.misplaced import misplaced_rows
@@ -103,7 +103,7 @@ def _score(args: Namespace) -> tuple[Report | Comparison, Report, str]:
         return result, report, output.misplaced_csv(rows, dataset.id_names)
 
 
-def _source(args: Namespace, path: str, side: str) -> Source:
+def _source(args: Namespace, path: str, side: str) -> File:
     headed = ("both", side) if len(args.files) > 1 else ("both", "truth", "pred")
     return read(
         path,

@@ -10,7 +10,7 @@ from clusterscore.errors import counted
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.results import records
 from clusterscore.results.notes import Note
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.rules import Coverage
 
 if TYPE_CHECKING:

@@ -11,16 +11,16 @@ from contextlib import ExitStack
 from typing import Any
 
 from clusterscore.errors import InputError
+from clusterscore.files.file import Column, File
 from clusterscore.files.lines import byte_blocks, survey
 from clusterscore.files.loaded import open_groups, open_h5ad, open_npy
 from clusterscore.files.opened import Opened
-from clusterscore.files.source import Column, Source
 from clusterscore.files.streamed import open_json, open_parquet
 from clusterscore.files.text import head_lines, open_text
 from clusterscore.files.workbook import open_workbook
 from clusterscore.files.workspace import Workspace
 
-Reader = Callable[[Source, str, Sequence[Column], Workspace], Opened]
+Reader = Callable[[File, str, Sequence[Column], Workspace], Opened]
 
 GZIP = b"\x1f\x8b"
 UNREAD = {
@@ -32,7 +32,7 @@ UNREAD = {
 JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*"\s*:')
 
 
-def open_file(source: Source, wanted: Sequence[Column], space: Workspace) -> Opened:
+def open_file(source: File, wanted: Sequence[Column], space: Workspace) -> Opened:
     """Open a file. The columns that are `wanted` from it help to find its header."""
     if os.path.isdir(source.path):
         return open_parquet(source, source.path, wanted, space)
@@ -61,7 +61,7 @@ def open_file(source: Source, wanted: Sequence[Column], space: Workspace) -> Ope
     return open_text(text, lines, wanted, space)
 
 
-def _local(source: Source, space: Workspace) -> str:
+def _local(source: File, space: Workspace) -> str:
     """A path to the plain bytes, which can be read twice: gzip and pipes go to a scratch file."""
     with ExitStack() as stack:
         file: Any = sys.stdin.buffer if source.path == "-" else None
@@ -78,7 +78,7 @@ def _local(source: Source, space: Workspace) -> str:
     return path
 
 
-def _binary_reader(start: bytes, source: Source) -> Reader | None:
+def _binary_reader(start: bytes, source: File) -> Reader | None:
     forms: list[tuple[bytes, str, Reader]] = [
         (b"PAR1\x15", ".parquet", open_parquet),
         (b"PK\x03\x04", ".xlsx", open_workbook),

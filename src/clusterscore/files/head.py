@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from clusterscore.files.file import BLANKS, File
 from clusterscore.files.lines import MAX_LINE
-from clusterscore.files.source import BLANKS, Source
 from clusterscore.table.labels import FRACTION, as_number
 
 SAMPLE = 400  # rows that decide the separator and may hold the header
@@ -47,7 +47,7 @@ def filled_width(row: Sequence[str]) -> int:
 class Head:
     """The first lines of a file, split by one separator."""
 
-    def __init__(self, lines: list[str], sep: str, source: Source) -> None:
+    def __init__(self, lines: list[str], sep: str, source: File) -> None:
         self.lines, self.sep, self.source = lines, sep, source
         self.escape = self._escape() if source.quotes else ""
         self.rows: list[list[str]] = []

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from clusterscore.errors import InputError, examples, option
 from clusterscore.files.columns import named, position
+from clusterscore.files.file import BLANKS, UNSPLIT, Column, File
 from clusterscore.files.head import SAMPLE, Head, Layout, filled_width
-from clusterscore.files.source import BLANKS, UNSPLIT, Column, Source
 from clusterscore.table.labels import as_number
 
 TITLES = 20  # rows that may stand above a header for which no name was given
 
 
-def find_layout(lines: list[str], source: Source, wanted: Sequence[Column]) -> Layout:
+def find_layout(lines: list[str], source: File, wanted: Sequence[Column]) -> Layout:
     if not any(line.strip() for line in lines):
         raise InputError(f"{source.title} is empty.")
     sep = source.sep

@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 
 from clusterscore.errors import InputError, option
-from clusterscore.files.source import Source
+from clusterscore.files.file import File
 
 BLOCK = 1 << 18
 MAX_LINE = 8 << 20
@@ -22,7 +22,7 @@ BLANK_ROW = re.compile(rb'\n(?:[ \t,;|]|"")+\r?(?:\n|\Z)')
 
 @dataclass(frozen=True)
 class Text:
-    source: Source
+    source: File
     path: str
     encoding: str
     plain: bool  # UTF-8, one kind of line ending, and no row of bare blanks or separators
@@ -63,17 +63,17 @@ def _line_feeds(text: str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def line_limit(source: Source) -> int:
+def line_limit(source: File) -> int:
     return MAX_GROUP_LINE if source.groups else MAX_LINE
 
 
-def too_long(source: Source) -> InputError:
+def too_long(source: File) -> InputError:
     return InputError(
         f"{source.title} has a line longer than the limit of {line_limit(source) >> 20} MiB."
     )
 
 
-def byte_blocks(file: IO[bytes], source: Source) -> Iterator[bytes]:
+def byte_blocks(file: IO[bytes], source: File) -> Iterator[bytes]:
     while block := file.read(BLOCK):
         rest = file.readline(line_limit(source))
         if len(rest) == line_limit(source) and b"\r" not in rest:
@@ -81,7 +81,7 @@ def byte_blocks(file: IO[bytes], source: Source) -> Iterator[bytes]:
         yield block + rest
 
 
-def survey(source: Source, path: str) -> Text:
+def survey(source: File, path: str) -> Text:
     """Look over the whole file once, at about the speed of the disk, to see if it needs mending."""
     plain, windows, ending, odd_quotes = True, None, b"", False
     utf8 = codecs.getincrementaldecoder("utf-8")()
@@ -124,7 +124,7 @@ def _is_plain(block: bytes, windows: bool) -> bool:
     return not (STARTS_BLANK_ROW.take(starts).any() and BLANK_ROW.search(b"\n" + block))
 
 
-def _encoding(block: bytes, source: Source) -> str:
+def _encoding(block: bytes, source: File) -> str:
     from charset_normalizer import from_bytes
 
     sample = block[: len(block) // 4 * 4] if b"\0" in block else block

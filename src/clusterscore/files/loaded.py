@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from clusterscore.errors import InputError, missing_extra
+from clusterscore.files.file import Column, File
 from clusterscore.files.lines import Text
 from clusterscore.files.opened import Opened, reading_as
-from clusterscore.files.source import Column, Source
 from clusterscore.files.text import head_lines
 from clusterscore.files.workspace import Workspace
 from clusterscore.table.labels import Coded, objects
 
 
-def open_npy(source: Source, path: str, *_: object) -> Opened:
+def open_npy(source: File, path: str, *_: object) -> Opened:
     with reading_as(source, "a NumPy array (pickled objects are never loaded)"):
         array = np.lib.format.open_memmap(path, "r").view(np.ndarray)
     if array.dtype.names and array.ndim == 1:
@@ -28,7 +28,7 @@ def open_npy(source: Source, path: str, *_: object) -> Opened:
     return Opened(source, "NumPy array", names, load=lambda i: matrix[:, i])
 
 
-def open_h5ad(source: Source, path: str, _: Sequence[Column], space: Workspace) -> Opened:
+def open_h5ad(source: File, path: str, _: Sequence[Column], space: Workspace) -> Opened:
     try:
         import h5py
     except ImportError:

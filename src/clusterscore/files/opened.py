@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from clusterscore.errors import InputError
-from clusterscore.files.source import Source
+from clusterscore.files.file import File
 from clusterscore.files.workspace import first_line, literal
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Opened:
     """Either `relation`, with columns c0, c1..., or `load`, for forms that are read into memory."""
 
-    source: Source
+    source: File
     how: str
     names: list[str]
     relation: "DuckDBPyRelation | None" = None
@@ -29,7 +29,7 @@ class Opened:
         return str(self.relation.types[column])
 
     def id_sql(self, column: int) -> str:
-        """`Source.label` for ids, which are compared inside the engine."""
+        """`File.label` for ids, which are compared inside the engine."""
         cell = f"c{column}::VARCHAR"
         if self.kind(column) in ("FLOAT", "DOUBLE"):
             whole = f"TRY_CAST(c{column} AS HUGEINT)::VARCHAR"
@@ -40,7 +40,7 @@ class Opened:
 
 
 @contextmanager
-def reading_as(source: Source, form: str) -> Iterator[None]:
+def reading_as(source: File, form: str) -> Iterator[None]:
     """Each library has its own exceptions for a damaged file."""
     try:
         yield

@@ -9,9 +9,9 @@ from typing import Any
 
 from clusterscore.errors import InputError, examples
 from clusterscore.files.columns import named, position
+from clusterscore.files.file import Column, File
 from clusterscore.files.lines import MAX_LINE, Text
 from clusterscore.files.opened import Opened, reading_as
-from clusterscore.files.source import Column, Source
 from clusterscore.files.workspace import Workspace, literal, path_literal
 
 
@@ -27,7 +27,7 @@ def _watched(opened: Opened, space: Workspace) -> Opened:
     return opened
 
 
-def open_parquet(source: Source, path: str, _: Sequence[Column], space: Workspace) -> Opened:
+def open_parquet(source: File, path: str, _: Sequence[Column], space: Workspace) -> Opened:
     paths, options = [path], "hive_partitioning = false"
     if os.path.isdir(path):
         parts = (file.relative_to(path) for file in Path(path).rglob("*") if file.is_file())

@@ -9,11 +9,11 @@ from functools import partial
 from itertools import islice
 
 from clusterscore.errors import InputError, counted, option, quoted
+from clusterscore.files.file import BLANKS, UNSPLIT, Column
 from clusterscore.files.head import Layout, filled_width, reader
 from clusterscore.files.layout import find_layout
 from clusterscore.files.lines import BLOCK, MAX_LINE, Text, has_odd_quotes, too_long
 from clusterscore.files.opened import Opened
-from clusterscore.files.source import BLANKS, UNSPLIT, Column
 from clusterscore.files.workspace import Workspace, literal, path_literal
 
 KINDS = {",": "comma", "\t": "tab", ";": "semicolon", BLANKS: "blank"}

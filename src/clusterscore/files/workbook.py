@@ -6,14 +6,14 @@ from pathlib import Path
 
 from clusterscore.errors import InputError, examples, option, quoted
 from clusterscore.files.columns import find, named, position
+from clusterscore.files.file import Column, File
 from clusterscore.files.lines import survey
 from clusterscore.files.opened import Opened, reading_as
-from clusterscore.files.source import Column, Source
 from clusterscore.files.text import head_lines, open_text
 from clusterscore.files.workspace import Workspace
 
 
-def open_workbook(source: Source, path: str, wanted: Sequence[Column], space: Workspace) -> Opened:
+def open_workbook(source: File, path: str, wanted: Sequence[Column], space: Workspace) -> Opened:
     """A sheet is saved as CSV, so that its titles and header are found in the same way."""
     import fastexcel
 

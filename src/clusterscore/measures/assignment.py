@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clusterscore.table.core import Table, stable_sum
+from clusterscore.table.counted import Table, stable_sum
 from clusterscore.table.labels import Floats, Ints
 
 BATCH = 2_000  # cells: small components share a call to the solver

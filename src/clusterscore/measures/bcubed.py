@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterscore.measures import pairs
 from clusterscore.measures.ratio import Value
-from clusterscore.table.core import Groups, Table, once
+from clusterscore.table.counted import Groups, Table, once
 from clusterscore.table.labels import Floats
 
 

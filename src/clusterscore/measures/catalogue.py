@@ -9,7 +9,7 @@ from clusterscore.errors import InputError
 from clusterscore.measures import bcubed, information, majority, one_to_one, pairs
 from clusterscore.measures.assignment import Assignment
 from clusterscore.measures.ratio import Value
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 
 
 @dataclass(frozen=True)

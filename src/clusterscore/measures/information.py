@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterscore.chance.information import expected_conditional_entropies
 from clusterscore.measures.ratio import Value, ratio
-from clusterscore.table.core import Groups, Table, once
+from clusterscore.table.counted import Groups, Table, once
 from clusterscore.table.labels import Floats, Ints
 
 MEANS: dict[str, Callable[[Value, Value], Value]] = {

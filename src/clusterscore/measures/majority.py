@@ -2,7 +2,7 @@
 
 from clusterscore.chance.purity import expected_misplaced
 from clusterscore.measures.ratio import ratio
-from clusterscore.table.core import Groups, Table, once, stable_sum
+from clusterscore.table.counted import Groups, Table, once, stable_sum
 
 
 def _in_majority(groups: Groups, table: Table) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 
 from clusterscore.measures.assignment import Assignment
 from clusterscore.measures.ratio import ratio
-from clusterscore.table.core import Groups, Table, once, stable_sum
+from clusterscore.table.counted import Groups, Table, once, stable_sum
 from clusterscore.table.labels import Ints
 
 

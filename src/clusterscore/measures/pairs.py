@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from clusterscore.measures.ratio import Value, ratio
-from clusterscore.table.core import Table, once
+from clusterscore.table.counted import Table, once
 from clusterscore.table.labels import Ints
 
 

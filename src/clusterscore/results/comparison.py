@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from clusterscore.counting.inputs import Ids, open_dataset
-from clusterscore.counting.rows import Dataset
 from clusterscore.errors import InputError, examples, quoted
+from clusterscore.inputs.dataset import Ids, open_dataset
+from clusterscore.inputs.rows import Dataset
 from clusterscore.measures.catalogue import MEASURES, Measure, measure
-from clusterscore.results.contest import Candidate, Contest
 from clusterscore.results.notes import Note, about_labels, about_rows
+from clusterscore.results.ranking import Candidate, Ranking
 from clusterscore.results.report import Report
 from clusterscore.table.rules import NOISE, Policy
 
@@ -183,7 +183,7 @@ def rank(dataset: Dataset, by: Measure, ties: bool | None = None, **rules: Any) 
         except InputError as error:
             raise InputError(f"In {quoted(name)}: {error}") from None
     ties = not dataset.weighted if ties is None else ties
-    rows, notes = Contest(dataset, reports, by).result(ties)
+    rows, notes = Ranking(dataset, reports, by).result(ties)
     by_name = dict(zip(dataset.names, reports, strict=True))
     ordered = {row.name: by_name[row.name] for row in rows}
     return Comparison(by.name, rows, ordered, notes, dataset.reading)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterscore.results.records import largest_first, majority_cells, most_mixed
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Ints
 
 

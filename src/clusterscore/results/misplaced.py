@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from clusterscore.counting.inputs import Ids, open_dataset
-from clusterscore.counting.rows import Dataset, Rows
+from clusterscore.inputs.dataset import Ids, open_dataset
+from clusterscore.inputs.rows import Dataset, Rows
 from clusterscore.results.records import majority_cells
 from clusterscore.results.report import Report
 from clusterscore.table.labels import Ints, Label, objects

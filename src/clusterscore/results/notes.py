@@ -10,7 +10,7 @@ from clusterscore.errors import counted, examples, quoted
 from clusterscore.measures import majority
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.results.records import clusters_led
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Array, as_number, mostly_fractions
 from clusterscore.table.rules import Policy, Selection
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clusterscore.measures.information import log_ratio
-from clusterscore.table.core import Table, once
+from clusterscore.table.counted import Table, once
 from clusterscore.table.labels import Array, Ints, Label
 from clusterscore.table.tally import sum_by
 

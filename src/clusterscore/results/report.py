@@ -4,15 +4,15 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from clusterscore.counting.inputs import Ids, counted_and_read
 from clusterscore.errors import InputError
+from clusterscore.inputs.dataset import Ids, counted_and_read
 from clusterscore.measures import majority, one_to_one
 from clusterscore.measures.catalogue import MEASURES, measure
 from clusterscore.results import notes, records, significance, uncertainty
 from clusterscore.results.notes import Note, percent
 from clusterscore.results.records import Class, Cluster
 from clusterscore.results.uncertainty import Interval
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Label
 from clusterscore.table.rules import NOISE, Coverage, Policy, select
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, option
 from clusterscore.measures.catalogue import MEASURES, Measure
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Ints
 from clusterscore.table.rules import select
 

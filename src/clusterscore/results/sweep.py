@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clusterscore.chance.purity import expected_misplaced
-from clusterscore.counting.coding import code
 from clusterscore.errors import InputError
+from clusterscore.inputs.coding import code
 from clusterscore.measures import information, majority, pairs
 from clusterscore.measures.ratio import ratio
 from clusterscore.results.notes import Note, about_options
 from clusterscore.results.tree import Tree
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Floats, Ints
 from clusterscore.table.rules import Coverage, select
 

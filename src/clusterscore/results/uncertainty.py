@@ -9,7 +9,7 @@ import numpy as np
 from clusterscore.errors import InputError, option
 from clusterscore.measures import information
 from clusterscore.measures.catalogue import ADJUSTED_INFORMATION, INFORMATION, MEASURES, Measure
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Floats, Ints
 
 MIN_ITEMS = 50

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Array, Coded, Ints, Mask, as_number, is_none, plain
 
 Policy: TypeAlias = Literal["cluster", "singletons", "drop"]

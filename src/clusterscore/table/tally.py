@@ -1,52 +1,18 @@
 """Counting rows of integer codes: the inner loop of every score."""
 
 import math
-import os
-from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 from functools import partial, reduce
 from itertools import pairwise
-from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted, examples, option
-from clusterscore.table.labels import Array, Coded, Ints, is_missing
+from clusterscore.table.labels import Array, Coded, Ints
+from clusterscore.table.threads import BLOCK, blocks, in_threads, shares
 
-S = TypeVar("S")
-T = TypeVar("T")
-
-MAX_TOTAL = 2**53  # floats hold every whole number up to here
-BLOCK = 1 << 17  # rows: few enough to stay in cache, enough to release the GIL for a while
-CORES = min(os.cpu_count() or 1, 8)  # more only wait on memory
 SAMPLE = 1 << 13  # rows that a guess is made from; every guess is checked
 CACHED, DENSE = 1 << 16, 3 << 19  # cells: up to here, counting in place can beat a sort
-
-
-def side_by_side(work: Callable[[S], T], items: Sequence[S], worth_it: bool = True) -> list[T]:
-    """`work` on each item, in threads: NumPy and the dataframe libraries release the GIL."""
-    if not worth_it or (threads := min(len(items), CORES)) < 2:
-        return [work(item) for item in items]
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(threads) as pool:  # this thread takes the first, and is warm
-        others = pool.map(work, items[1:])
-        return [work(items[0]), *others]
-
-
-def shares(n: int) -> list[range]:
-    """range(n) in equal parts, one for each thread that it can keep busy."""
-    parts = max(min(CORES, n // BLOCK), 1)
-    return [range(n * i // parts, n * (i + 1) // parts) for i in range(parts)]
-
-
-def in_threads(work: Callable[[range], T], n: int) -> list[T]:
-    return side_by_side(work, shares(n)) if n >= 2 * BLOCK else [work(range(n))]
-
-
-def blocks(rows: range) -> Iterator[slice]:
-    return (slice(start, min(start + BLOCK, rows.stop)) for start in rows[::BLOCK])
 
 
 def run_starts(ordered: Array) -> Ints:
@@ -160,40 +126,3 @@ def _sorted_runs(keys: Array) -> tuple[Array, Ints]:
     whole = [(x[:-1], n[:-1]) if len(x) and not n[-1] else (x, n) for x, n in found]
     cells, counts = map(np.concatenate, zip(*whole, strict=True))
     return cells, counts
-
-
-def whole_counts(values: Any, noun: str) -> Ints:
-    """Weights or counts as int64; refused unless they are whole, from 0 and within the limit."""
-    array = np.asarray(values)
-    if array.dtype.kind in "biuf":
-        bad = ~(array >= 0)
-        if array.dtype.kind == "f":
-            bad |= array != np.floor(array)
-    else:
-        bad = np.array([not _is_count(value) for value in array.ravel().tolist()], bool)
-    if bad.any():
-        raise bad_counts(noun, int(bad.sum()), array.ravel()[bad.ravel()][:4].tolist())
-    rough = array.sum(dtype=object if array.dtype == object else float)  # it cannot overflow
-    if rough > 2 * MAX_TOTAL or array.astype(np.int64).sum() > MAX_TOTAL:
-        raise too_many()
-    return array.astype(np.int64)
-
-
-def _is_count(value: Any) -> bool:
-    if not isinstance(value, Real | Decimal | np.bool_) or is_missing(value):
-        return False
-    number: Any = value
-    return bool(0 <= number < math.inf and number == int(number))
-
-
-def bad_counts(noun: str, n: int, sample: list[Any]) -> InputError:
-    advice = f" {option('weights')} stands for repeated rows." if noun == "weight" else ""
-    return InputError(
-        f"Each {noun} must be a whole number from 0, but {counted(n, noun)} "
-        f"{'is' if n == 1 else 'are'} negative, fractional, missing or not a number: "
-        f"{examples(sample)}.{advice}"
-    )
-
-
-def too_many() -> InputError:
-    return InputError(f"The total count is above 2^53 ({MAX_TOTAL:,}), the most that is exact.")

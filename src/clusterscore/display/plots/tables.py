@@ -25,7 +25,7 @@ from clusterscore.display.strings import columns, name, number
 from clusterscore.errors import InputError, counted
 from clusterscore.results.excerpt import excerpt
 from clusterscore.results.records import largest_classes, majority_cells
-from clusterscore.table.core import Groups, Table
+from clusterscore.table.counted import Groups, Table
 from clusterscore.table.labels import Ints
 
 if TYPE_CHECKING:

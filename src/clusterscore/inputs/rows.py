@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Ints
 from clusterscore.table.tally import tally
 

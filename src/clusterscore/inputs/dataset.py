@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from clusterscore.counting.beside import beside_arrays
-from clusterscore.counting.choice import candidates_beside, choose
-from clusterscore.counting.coding import library
-from clusterscore.counting.memory import Part, by_id, by_own_ids, by_position, count_unchecked, pair
-from clusterscore.counting.rows import Dataset, Rows
-from clusterscore.counting.sides import Side, candidate_names, is_file, open_side, reading
 from clusterscore.errors import InputError, option, quoted
-from clusterscore.files.source import Column
+from clusterscore.files.file import Column
 from clusterscore.files.workspace import Workspace
-from clusterscore.table.core import Table
+from clusterscore.inputs.beside import beside_arrays
+from clusterscore.inputs.coding import library
+from clusterscore.inputs.memory import Part, by_id, by_own_ids, by_position, count_unchecked, pair
+from clusterscore.inputs.roles import candidates_beside, choose
+from clusterscore.inputs.rows import Dataset, Rows
+from clusterscore.inputs.sources import Side, candidate_names, is_file, open_side, reading
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded
 from clusterscore.table.rules import as_list
 
@@ -142,7 +142,7 @@ def _open_sides(
 def _from_sides(sides: list[Side], by_order: bool, numbered: bool, space: Workspace) -> Dataset:
     names, line = candidate_names(sides), reading(sides)
     if all(side.lazy for side in sides) or any(side.lazy and not side.file for side in sides):
-        from clusterscore.counting.engine import plan
+        from clusterscore.inputs.engine import plan
 
         query = plan(sides, space, numbered)
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from clusterscore.errors import InputError, option
 from clusterscore.table.labels import Array, Coded, Ints, hashes, not_flat, not_whole, objects
-from clusterscore.table.tally import BLOCK, blocks, in_threads, run_starts
+from clusterscore.table.tally import run_starts
+from clusterscore.table.threads import BLOCK, blocks, in_threads
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it spreads nearby numbers apart
 

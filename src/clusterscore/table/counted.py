@@ -20,16 +20,9 @@ from clusterscore.table.labels import (
     positions,
     tidy,
 )
-from clusterscore.table.tally import (
-    BLOCK,
-    CACHED,
-    MAX_TOTAL,
-    side_by_side,
-    sum_by,
-    tally,
-    too_many,
-    whole_counts,
-)
+from clusterscore.table.tally import CACHED, sum_by, tally
+from clusterscore.table.threads import BLOCK, side_by_side
+from clusterscore.table.weights import MAX_TOTAL, too_many, whole_counts
 
 T = TypeVar("T")
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from clusterscore.counting.coding import code, library, listed
-from clusterscore.counting.memory import composite, id_values
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.columns import find
+from clusterscore.files.file import Column, File, as_text, read
 from clusterscore.files.opened import Opened
-from clusterscore.files.source import Column, Source, as_text, read
 from clusterscore.files.workspace import Workspace
+from clusterscore.inputs.coding import code, library, listed
+from clusterscore.inputs.memory import composite, id_values
 from clusterscore.table.labels import Array, Coded, as_number, is_missing, objects
 
 UNNAMED = ("", "Unnamed: 0", "_index", "...1")  # what libraries call a column of row names
@@ -61,7 +61,7 @@ class Side:
             ]
         if not self.lazy:
             return [self.frame.get_column(self.names[i]).to_native() for i in columns]
-        from clusterscore.counting.engine import collect, selected
+        from clusterscore.inputs.engine import collect, selected
 
         frame = selected(self, {f"x{n}": i for n, i in enumerate(columns)})
         return collect(frame if limit is None else frame.head(limit))
@@ -110,7 +110,7 @@ def as_saved(ids: Any) -> Array:
 
 
 def is_file(data: object) -> bool:
-    return isinstance(data, str | os.PathLike | Source)
+    return isinstance(data, str | os.PathLike | File)
 
 
 def open_side(
@@ -119,7 +119,7 @@ def open_side(
     if is_file(data):
         from clusterscore.files.formats import open_file
 
-        source = data if isinstance(data, Source) else read(data)
+        source = data if isinstance(data, File) else read(data)
         file = open_file(source, [*wanted, *(source.id or ids)], space)
         side, ids = Side(source.title, file.names, file=file), file.source.id or ids
     elif library(data) == "pandas" and hasattr(data, "columns"):

@@ -7,19 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from clusterscore.counting.coding import code, library
-from clusterscore.counting.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
 from clusterscore.errors import InputError, option, quoted
-from clusterscore.table.core import Table
+from clusterscore.inputs.coding import code, library
+from clusterscore.inputs.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Array, Coded, Ints, is_missing, objects
-from clusterscore.table.tally import (
-    BLOCK,
-    SAMPLE,
-    WrongGuess,
-    bad_counts,
-    side_by_side,
-    whole_counts,
-)
+from clusterscore.table.tally import SAMPLE, WrongGuess
+from clusterscore.table.threads import BLOCK, side_by_side
+from clusterscore.table.weights import bad_counts, whole_counts
 
 
 @dataclass(frozen=True, slots=True)

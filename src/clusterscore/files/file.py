@@ -16,7 +16,7 @@ SEPARATORS = {"tab": "\t", "\\t": "\t", "space": BLANKS, "blank": BLANKS, "none"
 
 
 @dataclass(frozen=True)
-class Source:
+class File:
     """What `read` returns. The file is opened when it is scored."""
 
     path: str
@@ -60,7 +60,7 @@ def read(
     na: str | Iterable[str] | None = None,
     groups: bool = False,
     quotes: bool = True,
-) -> Source:
+) -> File:
     """Name a file for `data=`, with options for what cannot be seen from the file itself.
 
     Args:
@@ -79,4 +79,4 @@ def read(
         raise InputError(f"{option('sep')} takes one character, tab, space or none, not {sep!r}.")
     markers = NA if na is None else tuple(str(marker).strip() for marker in as_list(na))
     ids = tuple(as_list(id))
-    return Source(os.fspath(path), ids, header, sep, encoding, sheet, markers, groups, quotes)
+    return File(os.fspath(path), ids, header, sep, encoding, sheet, markers, groups, quotes)

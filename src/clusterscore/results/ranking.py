@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterscore.counting.rows import Dataset
 from clusterscore.errors import InputError, counted, examples, option, quoted
+from clusterscore.inputs.rows import Dataset
 from clusterscore.measures.catalogue import MEASURES, Measure
 from clusterscore.results.misplaced import scored_cells
 from clusterscore.results.notes import Note
 from clusterscore.results.report import Report
 from clusterscore.results.uncertainty import left_out, no_error, normal_quantile, standard_error
-from clusterscore.table.core import Table
+from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Ints
 from clusterscore.table.tally import tally
 
@@ -28,7 +28,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Contest:
+class Ranking:
     dataset: Dataset
     reports: list[Report]
     by: Measure

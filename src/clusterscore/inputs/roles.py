@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from clusterscore.counting.coding import library
-from clusterscore.counting.memory import is_default
-from clusterscore.counting.sides import UNNAMED, Side, candidate_names
 from clusterscore.errors import FLAGS, InputError, examples, option
 from clusterscore.files.columns import find, listing, named
-from clusterscore.files.source import Column, as_text
+from clusterscore.files.file import Column, as_text
+from clusterscore.inputs.coding import library
+from clusterscore.inputs.memory import is_default
+from clusterscore.inputs.sources import UNNAMED, Side, candidate_names
 from clusterscore.table.labels import mostly_fractions
 
 COUNTERS = ("X", "index", "level_0")  # what R and pandas call row numbers that became a column

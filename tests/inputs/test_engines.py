@@ -13,7 +13,7 @@ import pytest
 from oracles import noisy
 
 import clusterscore as cs
-from clusterscore.counting import engine as inside
+from clusterscore.inputs import engine as inside
 
 LAZY = ["polars-lazy", "duckdb", "dask", "spark"]
 BIG = 2**60

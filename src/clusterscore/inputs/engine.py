@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import narwhals as nw
 import numpy as np
 
-from clusterscore.counting.coding import library, listed
-from clusterscore.counting.memory import composite, id_values
-from clusterscore.counting.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
 from clusterscore.errors import InputError, option
 from clusterscore.files.workspace import Workspace
+from clusterscore.inputs.coding import library, listed
+from clusterscore.inputs.memory import composite, id_values
+from clusterscore.inputs.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
 from clusterscore.table.labels import Array, Coded, is_none, not_flat
-from clusterscore.table.tally import MAX_TOTAL, bad_counts, too_many
+from clusterscore.table.weights import MAX_TOTAL, bad_counts, too_many
 
 if TYPE_CHECKING:
-    from clusterscore.counting.sides import Side
+    from clusterscore.inputs.sources import Side
 
 Frame: TypeAlias = "nw.LazyFrame[Any]"
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from clusterscore.counting.coding import library
-from clusterscore.counting.memory import Part, as_parts, by_id, is_default, pair
-from clusterscore.counting.rows import Dataset, check_lengths
-from clusterscore.counting.sides import Side, as_saved, reading
 from clusterscore.errors import InputError
+from clusterscore.inputs.coding import library
+from clusterscore.inputs.memory import Part, as_parts, by_id, is_default, pair
+from clusterscore.inputs.rows import Dataset, check_lengths
+from clusterscore.inputs.sources import Side, as_saved, reading
 from clusterscore.table.labels import Array
 
 
