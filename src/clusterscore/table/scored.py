@@ -1,0 +1,101 @@
+"""The table that is scored: what is left of a counted one after the row rules."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from clusterscore.table.groups import Groups, both_sides
+from clusterscore.table.labels import Array, Coded, Floats, Ints
+from clusterscore.table.summary import Histogram, Summary
+from clusterscore.table.tally import sum_by
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Where weights are sizes: each item's cell and size, in an order that the rows' leaves alone."""
+
+    cell: Ints
+    size: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    classes: Groups
+    clusters: Groups
+    amounts: Array  # each cell's items, or their total size; ordered by cluster, then class
+    # How many identical clusters each one stands for. It lets a class's noise items be a cluster
+    # each, at the cost of one cell.
+    copies: Ints | None = None
+    items: Items | None = None
+    table_of_class: Ints | None = None  # in a stack of tables
+    dropped: Array | None = None  # the amount that each class lost as unassigned
+    unlabelled: Ints | None = None  # under a sample of classes, each cluster's other rows
+
+    @classmethod
+    def from_cells(cls, truth: Coded, pred: Coded, amounts: Array) -> "Scored":
+        classes, clusters = both_sides(truth, pred, amounts)
+        return cls(classes, clusters, amounts)
+
+    def with_copies(self, copies: Ints) -> "Scored":
+        held = self.amounts * copies[self.clusters.of_cell]
+        sizes = sum_by(self.classes.of_cell, held, len(self.classes))
+        return replace(self, classes=replace(self.classes, sizes=sizes), copies=copies)
+
+    @property
+    def cluster_copies(self) -> Ints:
+        return np.ones(len(self.clusters), np.int64) if self.copies is None else self.copies
+
+    @property
+    def cell_copies(self) -> Ints:
+        return self.cluster_copies[self.clusters.of_cell]
+
+    def summarise(self) -> Summary:
+        table_of_cell = table_of_cluster = None
+        if self.table_of_class is not None:
+            table_of_cell = self.table_of_class[self.classes.of_cell]
+            table_of_cluster = self.clusters.largest(table_of_cell)
+        items = None
+        if self.items:
+            table_of_item = None if table_of_cell is None else table_of_cell[self.items.cell]
+            items = Histogram(self.items.size, None, table_of_item)
+        cell_copies = None if self.copies is None else self.cell_copies
+        cells = Histogram(self.amounts, cell_copies, table_of_cell)
+        clusters = Histogram(self.clusters.sizes, self.copies, table_of_cluster)
+        classes = Histogram(self.classes.sizes, None, self.table_of_class)
+        return Summary(cells, clusters, classes, self, items)
+
+    @cached_property
+    def margins(self) -> tuple[Array, Array]:
+        return self.clusters.sizes[self.clusters.of_cell], self.classes.sizes[self.classes.of_cell]
+
+    @cached_property
+    def majorities(self) -> Array:
+        return self.clusters.largest(self.amounts)
+
+    @cached_property
+    def main_parts(self) -> Array:
+        return self.classes.largest(self.amounts)
+
+    @cached_property
+    def best_f1(self) -> tuple[Histogram, Floats]:
+        a, b = self.margins
+        classes = Histogram(self.classes.sizes, None, self.table_of_class)
+        return classes, self.classes.largest(2 * self.amounts / (a + b))
+
+    def whole(self) -> "Scored":
+        return self
+
+    @cached_property
+    def majority_cells(self) -> Ints:
+        return self.clusters.first_largest(self.amounts)
+
+    @cached_property
+    def main_cells(self) -> Ints:
+        return self.classes.first_largest(self.amounts)
+
+    @cached_property
+    def clusters_led(self) -> Ints:
+        """For each class, the clusters in which it is the majority."""
+        leaders = self.classes.of_cell[self.majority_cells]
+        return sum_by(leaders, self.cluster_copies, len(self.classes))
