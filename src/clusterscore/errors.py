@@ -6,6 +6,7 @@ from itertools import islice
 
 # The command sets this, so that a message names the flag where Python's names the keyword.
 FLAGS: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
+READ_OPTIONS = ("similar", "number_from", "strip_id", "matrix")
 
 
 class InputError(ValueError):
@@ -16,9 +17,15 @@ def option(keyword: str, value: object = ...) -> str:
     """Spell an option as the caller would type it: `unassigned='drop'` or `--unassigned drop`."""
     flags = FLAGS.get()
     if flags is None:
-        return f"{keyword}=" if value is ... else f"{keyword}={value!r}"
+        spelt = f"{keyword}=" if value is ... else f"{keyword}={value!r}"
+        return f"read(path, {spelt})" if keyword in READ_OPTIONS and value is not ... else spelt
+    import shlex
+
     flag = flags.get(keyword, "--" + keyword.replace("_", "-"))
-    return flag if value is ... or isinstance(value, bool) else f"{flag} {value}"
+    if value is ... or isinstance(value, bool):
+        return flag
+    text = shlex.quote("" if value is None else str(value))
+    return f"{flag}={text}" if text.startswith("-") else f"{flag} {text}"
 
 
 def quoted(value: object, width: int = 60) -> str:

@@ -65,7 +65,7 @@ def test_pickles_and_exported_cells_read_back(labels):
 def test_a_table_saved_in_format_1_opens():
     table = pickle.loads(bytes.fromhex(FORMAT_1))
     assert cells(table) == {("a", 1): 3, ("a", 2**70): 1, (None, -1): 2, ("b", 1): 2**40}
-    assert table.weighted
+    assert table.weights_are == "counts"
 
 
 def test_a_report_pickles():

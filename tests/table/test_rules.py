@@ -30,7 +30,15 @@ def test_rules_equal_editing_the_rows_by_hand(rows, policy):
     ]
     assume(edited)
     truth, pred, weights = zip(*rows, strict=True)
-    found = cs.evaluate(truth, pred, weights=weights, ignore="?", unassigned=policy).to_dict()
+    found = cs.evaluate(
+        truth,
+        pred,
+        weights=weights,
+        weights_are="counts",
+        sample="rows",
+        ignore="?",
+        unassigned=policy,
+    ).to_dict()
     expected = cs.evaluate(*zip(*edited, strict=True)).to_dict()
     for key in ("n", "k", "n_classes", "floor", "scores", "chance"):
         assert found[key] == pytest.approx(expected[key], abs=1e-12)

@@ -1,76 +1,37 @@
-"""The contingency table. Its memory follows the non-zero cells."""
+"""The table as it is counted, before any rule on rows. Its memory follows the non-zero cells."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, wraps
-from typing import Any, Literal, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 
-from clusterscore.errors import InputError
+from clusterscore.errors import InputError, option
+from clusterscore.table.groups import Groups, both_sides
 from clusterscore.table.labels import (
     Array,
     Coded,
     Floats,
     Ints,
     Label,
-    label_order,
     objects,
     places,
     positions,
-    tidy,
 )
-from clusterscore.table.tally import CACHED, sum_by, tally
-from clusterscore.table.threads import BLOCK, side_by_side
-from clusterscore.table.weights import MAX_TOTAL, too_many, whole_counts
+from clusterscore.table.tally import CACHED, tally
+from clusterscore.table.weights import MAX_TOTAL, WeightsAre, as_counts, numbers, too_many
 
-T = TypeVar("T")
-
-FORMAT = 1  # of a pickled table
+FORMAT = 2  # of a pickled table
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
-    """One side of a table: its classes, or its clusters."""
+class Sizes:
+    """How many items of each size each cell holds, ordered by cell and then size."""
 
-    labels: Array
-    of_cell: Ints
-    sizes: Ints
-    # How many identical groups each entry stands for. It lets a class's noise
-    # items be a cluster each, at the cost of one cell. None means one each.
-    copies: Ints | None = None
-
-    @property
-    def count(self) -> int:
-        return len(self.sizes) if self.copies is None else int(self.copies.sum())
-
-    @property
-    def items(self) -> Ints:
-        return self.sizes if self.copies is None else self.sizes * self.copies
-
-    @cached_property
-    def profile(self) -> tuple[Ints, Ints]:
-        """The distinct sizes, upwards, and how many groups have each."""
-        sizes, counts = np.unique(self.sizes, return_counts=True)
-        if self.copies is not None:
-            counts = sum_by(np.searchsorted(sizes, self.sizes), self.copies, len(sizes))
-        return sizes, counts
-
-    def total(self, per_group: Ints) -> int:
-        return int(per_group.sum() if self.copies is None else per_group @ self.copies)
-
-    def largest(self, per_cell: Array) -> Array:
-        """Each group's largest value among its cells."""
-        best = np.zeros(len(self.sizes), per_cell.dtype)
-        np.maximum.at(best, self.of_cell, per_cell)
-        return best
-
-    def first_largest(self, per_cell: Array) -> Ints:
-        """The cell that holds each group's largest value; a tie goes to the first label."""
-        tied = np.flatnonzero(per_cell == self.largest(per_cell)[self.of_cell])
-        first = np.full(len(self.sizes), len(per_cell))
-        np.minimum.at(first, self.of_cell[tied], tied)
-        return first
+    cell: Ints
+    size: Floats
+    times: Ints
+    empty: int = 0  # rows of size 0, which are in no cell
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,31 +48,49 @@ class Table:
     classes: Groups
     clusters: Groups
     counts: Ints  # ordered by cluster, then class
-    n: int
-    weighted: bool = False
-    memo: dict[object, Any] = field(default_factory=dict, init=False)
+    weights_are: WeightsAre | None = None
+    sizes: Sizes | None = None
+
+    @property
+    def n(self) -> int:
+        return int(self.clusters.sizes.sum())
 
     @classmethod
     def from_cells(cls, truth: Coded, pred: Coded, counts: Ints) -> "Table":
-        """From distinct cells, ordered by cluster and then class. Unused labels are dropped."""
-        sides = partial(_groups, counts=counts)
-        classes, clusters = side_by_side(sides, (truth, pred), len(counts) > 2 * BLOCK)
-        return cls(classes, clusters, counts, int(clusters.sizes.sum()))
+        """From distinct cells, ordered by cluster and then class."""
+        classes, clusters = both_sides(truth, pred, counts)
+        return cls(classes, clusters, counts)
 
     @classmethod
     def from_rows(
-        cls, truth: Coded, pred: Coded, weights: Ints | None = None, *, ordered: bool = True
+        cls, truth: Coded, pred: Coded, times: Ints | None = None, *, ordered: bool = True
     ) -> "Table":
         """Count coded rows. A bare score does not need its labels `ordered`, which saves a sort."""
-        j, i, counts = tally(pred, truth, weights=weights)
+        j, i, counts = tally(pred, truth, weights=times)
         table = cls.from_cells(Coded(i, truth.labels), Coded(j, pred.labels), counts)
         if truth.labels.dtype.kind == pred.labels.dtype.kind == "i":
             return table
-        truth, pred = _relabelled(table.classes, ordered), _relabelled(table.clusters, ordered)
+        truth, pred = table.classes.tidied(ordered), table.clusters.tidied(ordered)
         j, i = pred.codes, truth.codes
         if i is not table.classes.of_cell or j is not table.clusters.of_cell:
             j, i, counts = tally(pred, truth, weights=counts)
         return cls.from_cells(Coded(i, truth.labels), Coded(j, pred.labels), counts)
+
+    @classmethod
+    def from_sized_rows(
+        cls, truth: Coded, pred: Coded, sizes: Floats, times: Ints | None = None, empty: int = 0
+    ) -> "Table":
+        """Count coded rows, each of them `times` items of one size."""
+        if not sizes.all():
+            times = np.ones(len(sizes), np.int64) if times is None else times
+            empty, kept = empty + int(times[sizes == 0].sum()), sizes > 0
+            truth, pred, sizes, times = truth[kept], pred[kept], sizes[kept], times[kept]
+        table = cls.from_rows(truth, pred, times)
+        found = table.locate(truth, pred) if table.n else table.counts
+        cells = Coded(found, np.arange(len(table.counts)))
+        distinct, codes = np.unique(sizes, return_inverse=True)
+        cell, size, times = tally(cells, Coded(codes, distinct), weights=times)
+        return replace(table, weights_are="sizes", sizes=Sizes(cell, distinct[size], times, empty))
 
     @classmethod
     def from_counts(cls, matrix: Any, *, rows: Literal["classes", "clusters"]) -> "Table":
@@ -124,62 +103,37 @@ class Table:
         if hasattr(matrix, "tocoo"):
             sparse = matrix.tocoo()
             shape, (i, j) = sparse.shape, (sparse.row, sparse.col)
-            counts = whole_counts(sparse.data, "count")
+            counts = as_counts(numbers(sparse.data, "count"), "count")
         else:
             dense = np.asarray(matrix, object if isinstance(matrix, Sequence) else None)
             if dense.ndim != 2:
                 raise InputError(f"Counts must form a 2-D matrix, not one of shape {dense.shape}.")
-            dense = whole_counts(dense, "count")
+            dense = as_counts(numbers(dense, "count"), "count")
+            if hasattr(matrix, "axes") and len(dense) and ends_in_totals(dense, matrix.index[-1]):
+                raise InputError("The last row and column hold totals. Leave out the margins.")
             shape, (i, j) = dense.shape, dense.nonzero()
             counts = dense[i, j]
         is_crosstab = hasattr(matrix, "axes")
-        if is_crosstab and _ends_in_totals(matrix):
-            raise InputError("The last row and column hold totals. Leave out the margins.")
         names = [objects(axis) for axis in matrix.axes] if is_crosstab else map(np.arange, shape)
         down, across = map(Coded, (i, j), names)
         truth, pred = (down, across) if rows == "classes" else (across, down)
-        return cls.from_rows(truth, pred, counts).sealed(weighted=False)
+        return cls.from_rows(truth, pred, counts).sealed()
 
-    def sealed(self, *, weighted: bool) -> "Table":
-        """The table as users get it: read-only, and marked if its counts came from weights."""
+    def sealed(self) -> "Table":
+        """The table as users get it: read-only."""
         for side in (self.classes, self.clusters):
             for array in (side.labels, side.of_cell, side.sizes, self.counts):
                 array.flags.writeable = False
-        return replace(self, weighted=weighted)
-
-    @property
-    def items(self) -> Ints:
-        """The number of items that each cell stands for."""
-        copies = self.clusters.copies
-        return self.counts if copies is None else self.counts * copies[self.clusters.of_cell]
-
-    @cached_property
-    def margins(self) -> tuple[Ints, Ints]:
-        """For each cell, the size of its cluster and the size of its class."""
-        return self.clusters.sizes[self.clusters.of_cell], self.classes.sizes[self.classes.of_cell]
-
-    @property
-    def identical(self) -> bool:
-        """Whether classes and clusters are the same partition."""
-        clusters = self.clusters
-        return len(self.counts) == self.classes.count == len(clusters.sizes) == clusters.count
-
-    @property
-    def trivial(self) -> bool:
-        """Whether a side is one group or all singletons, so that every shuffle scores the same."""
-        return bool({self.classes.count, self.clusters.count} & {1, self.n})
-
-    def mean(self, per_cell: Floats) -> float:
-        return stable_sum(per_cell * self.items) / self.n
+        return self
 
     def locate(self, truth: Coded, pred: Coded) -> Ints:
         """The cell of each coded row; -1 if the table has none for it."""
-        width = len(self.classes.labels) + 1  # leaves room for the labels that the table lacks
+        width = len(self.classes) + 1  # leaves room for the labels that the table lacks
         i = (places(self.classes.labels, truth) + 1)[truth.index]
         j = ((places(self.clusters.labels, pred) + 1) * width)[pred.index]
         keys: Ints = i + j
         cells = (self.clusters.of_cell + 1) * width + self.classes.of_cell + 1
-        size = (len(self.clusters.labels) + 1) * width
+        size = (len(self.clusters) + 1) * width
         if size > max(CACHED, 4 * len(keys)):
             order = np.argsort(keys)  # a search for keys in order stays in cache
             keys[order] = positions(cells, keys[order])
@@ -188,26 +142,41 @@ class Table:
         cell_at[cells] = np.arange(len(cells))
         return cell_at.take(keys)
 
-    def require_counted(self) -> None:
-        if self.clusters.copies is not None:
-            raise InputError("This table's noise has become singletons. Use the one from count().")
+    def to_rows(self) -> list[tuple[Label, Label, float]]:
+        """The non-zero cells as (truth, pred, count); with sizes, each item as (truth, pred, size).
 
-    def to_rows(self) -> list[tuple[Label, Label, int]]:
-        """The non-zero cells as (truth, pred, count). `weights=` reads them back."""
-        self.require_counted()
-        truth, pred = (side.labels[side.of_cell].tolist() for side in (self.classes, self.clusters))
-        return list(zip(truth, pred, self.counts.tolist(), strict=True))
+        `weights=` reads them back.
+        """
+        truth, pred = self.classes.cell_labels, self.clusters.cell_labels
+        weights: Array = self.counts
+        if self.sizes:
+            cells = self.sizes.cell.repeat(self.sizes.times)
+            truth, pred, weights = (
+                truth[cells],
+                pred[cells],
+                self.sizes.size.repeat(self.sizes.times),
+            )
+        return list(zip(truth.tolist(), pred.tolist(), weights.tolist(), strict=True))
 
     def __add__(self, other: "Table") -> "Table":
         if not isinstance(other, Table):
             return NotImplemented
-        self.require_counted()
-        other.require_counted()
         if self.n + other.n > MAX_TOTAL:
             raise too_many()
         truth, pred = _union(self.classes, other.classes), _union(self.clusters, other.clusters)
-        merged = Table.from_rows(truth, pred, np.concatenate([self.counts, other.counts]))
-        return merged.sealed(weighted=self.weighted or other.weighted)
+        if self.sizes and other.sizes:
+            cells = np.append(self.sizes.cell, other.sizes.cell + len(self.counts))
+            sizes = np.append(self.sizes.size, other.sizes.size)
+            times = np.append(self.sizes.times, other.sizes.times)
+            empty = self.sizes.empty + other.sizes.empty
+            return Table.from_sized_rows(truth[cells], pred[cells], sizes, times, empty).sealed()
+        if self.sizes or other.sizes:
+            raise InputError(
+                "A table of sizes cannot be added to one of counts. "
+                f"Count each with {option('weights_are', 'sizes')}."
+            )
+        merged = Table.from_rows(truth, pred, np.append(self.counts, other.counts))
+        return replace(merged, weights_are=self.weights_are or other.weights_are).sealed()
 
     def __radd__(self, other: int) -> "Table":
         return self if other == 0 else NotImplemented  # sum() starts from 0
@@ -215,93 +184,61 @@ class Table:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Table):
             return NotImplemented
-        return self.__getstate__() | {"weighted": other.weighted} == other.__getstate__()
+        unweighted = {"weights_are": None}  # counts are the same however they came
+        return self.__getstate__() | unweighted == other.__getstate__() | unweighted
 
     def __repr__(self) -> str:
         return (
-            f"<Table: {self.n:,} items, {self.classes.count:,} classes, "
-            f"{self.clusters.count:,} clusters, {len(self.counts):,} cells>"
+            f"<Table: {self.n:,} items{' with sizes' if self.sizes else ''}, "
+            f"{len(self.classes):,} classes, {len(self.clusters):,} clusters, "
+            f"{len(self.counts):,} cells>"
         )
 
     def __getstate__(self) -> dict[str, Any]:
         """Built-in types only, so that a pickle outlives changes to NumPy and to this class."""
-        copies = self.clusters.copies
-        cells = np.stack([self.classes.of_cell, self.clusters.of_cell, self.counts])
-        return {
+        state = {
             "format": FORMAT,
             "classes": self.classes.labels.tolist(),
             "clusters": self.clusters.labels.tolist(),
-            "cells": cells.astype("<i8").tobytes(),
-            "copies": None if copies is None else copies.tolist(),
-            "weighted": self.weighted,
+            "cells": _packed([self.classes.of_cell, self.clusters.of_cell, self.counts], "<i8"),
+            "weights_are": self.weights_are,
         }
+        if self.sizes:
+            state["sized_cells"] = _packed([self.sizes.cell, self.sizes.times], "<i8")
+            state["sizes"] = _packed([self.sizes.size], "<f8")
+            state["empty"] = self.sizes.empty
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format"] > FORMAT:
             raise InputError("This table was saved by a newer clusterscore. Upgrade to open it.")
         i, j, counts = np.frombuffer(state["cells"], "<i8").astype(np.int64).reshape(3, -1)
         truth, pred = Coded(i, objects(state["classes"])), Coded(j, objects(state["clusters"]))
-        table = Table.from_cells(truth, pred, counts)
-        if state["copies"] is not None:
-            table = table.with_copies(np.array(state["copies"]))
-        vars(self).update(vars(table.sealed(weighted=state["weighted"])))
-
-    def with_copies(self, copies: Ints) -> "Table":
-        """The table in which each cluster stands `copies` times."""
-        items = self.counts * copies[self.clusters.of_cell]
-        sizes = sum_by(self.classes.of_cell, items, len(self.classes.sizes))
-        classes = replace(self.classes, sizes=sizes)
-        clusters = replace(self.clusters, copies=copies)
-        return replace(self, classes=classes, clusters=clusters, n=int(sizes.sum()))
+        if state["format"] == 1:
+            state = state | {"weights_are": "counts" if state["weighted"] else None}
+        if copies := state.get("copies"):  # format 1 could hold noise that had become singletons
+            table = Table.from_rows(truth, pred, counts * np.array(copies)[j])
+        else:
+            table = Table.from_cells(truth, pred, counts)
+        sizes = None
+        if "sizes" in state:
+            cell, times = np.frombuffer(state["sized_cells"], "<i8").astype(np.int64).reshape(2, -1)
+            sizes = Sizes(cell, np.frombuffer(state["sizes"], "<f8"), times, state["empty"])
+        vars(self).update(vars(table.sealed()), weights_are=state["weights_are"], sizes=sizes)
 
 
 Table.__module__ = "clusterscore"  # pickles name the public path, so that this file may move
 
 
-def once(compute: Callable[[Table], T]) -> Callable[[Table], T]:
-    """Compute a function of a table on first use, and keep the result with the table."""
-
-    @wraps(compute)
-    def remembered(table: Table) -> T:
-        if compute not in table.memo:
-            table.memo[compute] = compute(table)
-        result: T = table.memo[compute]
-        return result
-
-    return remembered
+def _packed(rows: list[Array], kind: str) -> bytes:
+    return np.stack(rows).astype(kind).tobytes()
 
 
-def stable_sum(terms: Array) -> float:
-    """A sum that does not depend on the order of its terms, down to the last bit."""
-    return float(np.sort(terms).sum())
-
-
-def _ends_in_totals(crosstab: Any) -> bool:
-    counts = np.asarray(crosstab)
-    if min(counts.shape) < 2 or str(crosstab.index[-1]).lower() not in ("all", "total", "sum"):
+def ends_in_totals(counts: Array, last_name: object) -> bool:
+    """Whether a matrix's last row and column are its margins."""
+    if min(counts.shape) < 2 or str(last_name).lower() not in ("all", "total", "sum"):
         return False
     return all((x[:-1].sum(axis=0) == x[-1]).all() for x in (counts, counts.T))
-
-
-def _groups(cells: Coded, counts: Ints) -> Groups:
-    sizes = sum_by(cells.codes, counts, len(cells.labels))
-    if np.count_nonzero(sizes) == len(sizes):
-        return Groups(cells.labels, cells.codes, sizes)
-    used, place = np.flatnonzero(sizes > 0), np.empty(len(sizes), np.int64)
-    place[used] = np.arange(len(used))
-    return Groups(cells.labels.take(used), place.take(cells.codes), sizes.take(used))
-
-
-def _relabelled(groups: Groups, ordered: bool) -> Coded:
-    """A side's cells under tidy labels. Integer arrays come from the coders in order already."""
-    if groups.labels.dtype.kind == "i":
-        return Coded(groups.of_cell, groups.labels)
-    labels, place = tidy(groups.labels)
-    if ordered and np.any(np.diff(order := label_order(labels)) < 0):
-        rank = np.empty_like(order)
-        rank[order] = np.arange(len(order))
-        labels, place = labels[order], rank if place is None else rank[place]
-    return Coded(groups.of_cell if place is None else place[groups.of_cell], labels)
 
 
 def _union(first: Groups, second: Groups) -> Coded:
@@ -310,4 +247,4 @@ def _union(first: Groups, second: Groups) -> Coded:
     else:
         both = Coded.of(first.labels.tolist() + second.labels.tolist())
         labels, place = both.labels, both.codes
-    return Coded(place[np.append(first.of_cell, second.of_cell + len(first.labels))], labels)
+    return Coded(place[np.append(first.of_cell, second.of_cell + len(first))], labels)

@@ -22,8 +22,14 @@ Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Label: TypeAlias = int | str | None  # None is a missing label
 
-NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?")
-FRACTION = re.compile(r"[-+]?(\d*[.,]\d*[1-9]\d*|\d(\.\d+)?[eE]-\d+)")
+# Both patterns can match in only one way, so a long run of digits takes linear time.
+NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,4})?")
+FRACTION = re.compile(r"[-+]?(\d*[.,]0*[1-9]\d*|\d(\.\d+)?[eE]-\d+)")
+# What R, pandas, SQL clients and spreadsheets write for a missing value.
+MISSING_TEXTS = (
+    *("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "<NA>", "\\N"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +43,13 @@ class Coded:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    def __getitem__(self, rows: Array) -> "Coded":
+        return Coded(self.codes[rows], self.labels, self.offset)
+
+    @property
+    def values(self) -> Array:
+        return self.labels[self.index]
 
     @property
     def index(self) -> Ints:
@@ -100,9 +113,18 @@ def plain(value: Any) -> Label:
 
 
 def not_flat(item: object) -> InputError:
+    advice = (
+        "Two label maps must be arrays of one shape. For one-hot rows or probabilities, take the "
+        "argmax. For lists of members, use clusterscore.from_groups, or overlap if they overlap."
+    )
+    if isinstance(item, set | frozenset):
+        advice = (
+            "If each set is a group's members, pass clusterscore.from_groups(sets). "
+            "If items are in several groups, use clusterscore.overlap."
+        )
     return InputError(
         f"Labels must be one-dimensional, one plain value for each item, but hold {quoted(item)}. "
-        "Use argmax for one-hot rows, and clusterscore.from_groups for lists of members."
+        + advice
     )
 
 

@@ -1,24 +1,30 @@
-"""Which rows count: missing, ignored and noise labels, resolved on a table's cells."""
+"""Which rows count: what missing, ignored and noise labels mean, and what is refused."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted, examples, option
-from clusterscore.table.counted import Table
-from clusterscore.table.labels import Array, Coded, Ints, Mask, as_number, is_none, plain
+from clusterscore.errors import InputError, counted, examples, option, quoted
+from clusterscore.table.labels import (
+    MISSING_TEXTS,
+    Array,
+    Floats,
+    Ints,
+    Label,
+    Mask,
+    as_number,
+    is_none,
+    plain,
+)
 
 Policy: TypeAlias = Literal["cluster", "singletons", "drop"]
+Sample: TypeAlias = Literal["rows", "classes", "classes_by_size"]
 
-
-class _Default(int):
-    """A -1 that the user did not type, and so is not told about when it matches nothing."""
-
-
-NOISE = _Default(-1)
+UNSET = ...  # of `ignore` and `noise`, for which None means "no label"
+LOWEST_NOISE = -3  # HDBSCAN gives -2 to infinite input and -3 to missing input
 
 
 @dataclass(frozen=True)
@@ -36,98 +42,122 @@ class Coverage:
 
 
 @dataclass(frozen=True)
-class Selection:
-    """A counted table, with the rules' verdict on each of its cells."""
+class Census:
+    """What the rules need to know of the rows. NumPy and an engine each take one."""
 
-    counted: Table
-    known: Mask  # cells with a truth label
-    loose: Mask  # of those, cells with noise or nothing for a cluster
-    policy: Policy | None
-    unmatched: list[tuple[str, object]]  # option values that match no label
+    read: int
+    no_truth: int
+    unassigned: int
+    empty: int = 0  # rows of size 0
+    no_cluster: int = 0  # rows with a truth label and no cluster label at all
+    no_cluster_classes: tuple[Label, ...] = ()  # a few of their classes
+    clusters: int = 0  # not counting noise
+    unlabelled_clusters: int = 0  # those with no truth label on any row
+    hidden: int = 0  # rows with no truth label in the other clusters
+    unit: str = "row"  # "item" where weights are counts, and a row stands for many
+
+
+@dataclass(frozen=True)
+class Rules:
+    ignore: Any = UNSET
+    noise: Any = UNSET
+    unassigned: Policy | None = None
+    sample: Sample | None = None
+    na_is_set: bool = False  # then a text such as "NA" that is still a label was meant as one
+
+    def __post_init__(self) -> None:
+        for name, kind in ("unassigned", Policy), ("sample", Sample):
+            if (value := getattr(self, name)) not in (None, *get_args(kind)):
+                raise InputError(f"{option(name, value)} is not one of {examples(get_args(kind))}.")
+        for name in "ignore", "noise":  # an iterator could be read only once
+            if getattr(self, name) is not UNSET:
+                object.__setattr__(self, name, as_list(getattr(self, name)))
 
     @property
-    def kept(self) -> Mask:
-        return self.known & ~self.loose if self.policy == "drop" else self.known
+    def samples_classes(self) -> bool:
+        return self.sample in ("classes", "classes_by_size")
 
-    @property
-    def coverage(self) -> Coverage:
-        read, counts = self.counted.n, self.counted.counts
-        known, unassigned = int(counts @ self.known), int(counts @ self.loose)
-        dropped = unassigned if self.policy == "drop" else 0
-        return Coverage(read, known - dropped, read - known, dropped, unassigned)
+    def unknown(self, classes: Array) -> Mask:
+        """Which truth labels mean that the class is not known."""
+        if self.ignore is not UNSET:
+            return is_none(classes) | _among(classes, self.ignore)
+        missing = is_none(classes)
+        negative, values = _negatives(classes)
+        suspects = self._missing_texts(classes)
+        if set(values[:2].tolist()) == {-1} and len(classes) - missing.sum() - len(values) >= 3:
+            suspects += classes[negative].tolist()
+        if suspects:
+            raise InputError(
+                f"The truth label {quoted(suspects[0])} often means 'unknown', and scoring it as a "
+                f"class would change every score. To leave its rows out, use "
+                f"{option('ignore', suspects[0])}. To keep it, use {option('ignore', None)}."
+            )
+        return missing
 
-    @property
-    def noise_by_default(self) -> bool:
-        """Whether noise is one cluster only because no policy was chosen."""
-        return self.policy is None and bool(self.loose.any())
+    def noisy(self, clusters: Array) -> Mask:
+        """Which cluster labels are noise."""
+        if self.noise is not UNSET:
+            return _among(clusters, self.noise)
+        if self.unassigned and (suspects := self._missing_texts(clusters)):
+            raise InputError(
+                f"The cluster label {quoted(suspects[0])} often means 'none'. If it does here, use "
+                f"{option('noise', suspects[0])}. If it is a cluster, use {option('noise', -1)}."
+            )
+        negative, values = _negatives(clusters)
+        noise = [-1] if values.min(initial=0) < LOWEST_NOISE else range(LOWEST_NOISE, 0)
+        found = np.zeros(len(clusters), bool)
+        found[negative] = np.isin(values, noise) if len(values) else False
+        return found
 
-    def under(self, policy: Policy) -> "Selection":
-        return replace(self, policy=policy)
+    def _missing_texts(self, labels: Array) -> list[Label]:
+        if labels.dtype != object or self.na_is_set:
+            return []
+        return sorted({"", *MISSING_TEXTS}.intersection(labels.tolist()))
 
-    def resolve(self) -> tuple[Table, Ints]:
-        """The table to score, and the cell of it that each counted cell went to (-1 for none)."""
-        table, kept = self.counted, self.kept
-        if not kept.any():
-            raise self._nothing_left()
-        if kept.all() and not self.loose.any():
-            return table, np.arange(len(kept))
-        i, j, counts = table.classes.of_cell[kept], table.clusters.of_cell[kept], table.counts[kept]
-        loose, labels = self.loose[kept], table.clusters.labels
-        if self.policy == "singletons":  # a nameless cluster for each class, copied below
-            j = np.where(loose, len(labels) + i, j)
-            labels = np.append(labels, np.full(len(table.classes.labels), None))
-        elif loose.any():
-            j = np.where(loose, j[loose].min(), j)
-        width = len(table.classes.labels)
-        keys = j * width + i
-        order = np.argsort(keys, kind="stable")  # quick, as only the loose cells moved
-        is_first = np.diff(keys[order], prepend=-1) > 0
-        cell_of = np.full(len(kept), -1)
-        cell_of[np.flatnonzero(kept)[order]] = is_first.cumsum() - 1
-        counts, first = np.add.reduceat(counts[order], np.flatnonzero(is_first)), order[is_first]
-        alone = loose[first] & (self.policy == "singletons")
-        truth, pred = Coded(i[first], table.classes.labels), Coded(j[first], labels)
-        scored = Table.from_cells(truth, pred, np.where(alone, 1, counts))
-        if alone.any():
-            copies = np.ones(len(scored.clusters.sizes), np.int64)
-            copies[scored.clusters.of_cell[alone]] = counts[alone]
-            scored = scored.with_copies(copies)
-        return scored.sealed(weighted=table.weighted), cell_of
+    def unmatched(self, classes: Array, clusters: Array) -> list[tuple[str, object]]:
+        """The values of `ignore` and `noise` that match no label."""
+        found = []
+        for keyword, labels in ("ignore", classes), ("noise", clusters):
+            if (values := getattr(self, keyword)) is not UNSET:
+                matches = labels[_among(labels, values)].tolist()
+                keys = {None, *matches, *map(_key, matches)}
+                found += [(keyword, value) for value in values if _key(value) not in keys]
+        return found
 
-    def _nothing_left(self) -> InputError:
-        rows = self.coverage
+    def coverage(self, census: Census) -> Coverage:
+        dropped = census.empty + (census.unassigned if self.unassigned == "drop" else 0)
+        scored = census.read - census.no_truth - dropped
+        return Coverage(census.read, scored, census.no_truth, dropped, census.unassigned)
+
+    def check(self, census: Census) -> None:
+        """Refuse rows that cannot be scored, or not without a choice that is the user's."""
+        rows = self.coverage(census)
         if not rows.read:
-            return InputError("The input is empty: there are no rows to score.")
-        return InputError(
-            f"Nothing is left to score: of {counted(rows.read, 'row')}, {rows.no_truth:,} have no "
-            f"truth label and {rows.dropped:,} were dropped as noise or unassigned."
-        )
-
-
-def select(table: Table, ignore: Any, noise: Any, unassigned: Policy | None) -> Selection:
-    if unassigned not in (None, *get_args(Policy)):
-        raise InputError(
-            f"{option('unassigned', unassigned)} is not one of 'cluster', 'singletons' and 'drop'."
-        )
-    table.require_counted()
-    classes, clusters = table.classes, table.clusters
-    ignored, not_ignored = _among(classes.labels, ignore)
-    noisy, not_noise = _among(clusters.labels, noise)
-    known = ~(ignored | is_none(classes.labels))[classes.of_cell]
-    absent = is_none(clusters.labels)
-    if unassigned is None and (lacking := known & absent[clusters.of_cell]).any():
-        raise InputError(
-            f"The cluster label is missing for {int(table.counts @ lacking):,} of "
-            f"{counted(table.n, 'row')} (an empty label, or an id that only the truth has), in the "
-            f"classes {examples(classes.labels[classes.of_cell[lacking]].tolist())}. "
-            f"The choice can change which method wins: use {option('unassigned', 'cluster')} "
-            f"(one extra cluster), {option('unassigned', 'singletons')} (a cluster each) or "
-            f"{option('unassigned', 'drop')}."
-        )
-    unmatched = [("ignore", value) for value in not_ignored]
-    unmatched += [("noise", value) for value in not_noise if value is not NOISE]
-    loose = known & (noisy | absent)[clusters.of_cell]
-    return Selection(table, known, loose, unassigned, unmatched)
+            raise InputError("The input is empty: there are no rows to score.")
+        if not rows.scored:
+            raise InputError(
+                f"Nothing is left to score: of {counted(rows.read, census.unit)}, {rows.no_truth:,} have "
+                f"no truth label and {rows.dropped:,} were dropped as noise, unassigned or empty."
+            )
+        if census.no_cluster and self.unassigned is None:
+            raise InputError(
+                f"The cluster label is missing for {census.no_cluster:,} of "
+                f"{counted(rows.read, census.unit)} (an empty label, or an id that only the truth has), "
+                f"in the classes {examples(census.no_cluster_classes)}. The choice can change "
+                f"which method wins: use {option('unassigned', 'cluster')} (one extra cluster), "
+                f"{option('unassigned', 'singletons')} (a cluster each) or "
+                f"{option('unassigned', 'drop')}."
+            )
+        is_sparse = census.unlabelled_clusters > census.clusters / 2
+        if is_sparse and census.hidden and self.sample is None:
+            raise InputError(
+                f"The truth looks like a sample: {census.unlabelled_clusters:,} of "
+                f"{census.clusters:,} clusters have no labelled row, and the others hold "
+                f"{counted(census.hidden, 'unlabelled row')}. If whole classes were labelled, those "
+                f"rows are wrong merges: use {option('sample', 'classes')}, or "
+                f"{option('sample', 'classes_by_size')} if the classes were found by drawing rows. "
+                f"If single rows were labelled, use {option('sample', 'rows')} to leave the rest out."
+            )
 
 
 def as_list(values: Any) -> list[Any]:
@@ -139,7 +169,21 @@ def as_list(values: Any) -> list[Any]:
     return [x.item() if isinstance(x, scalars) else x for x in (values if several else [values])]
 
 
-def _key(value: Any) -> Any:
+def _negatives(labels: Array) -> tuple[Ints, Floats]:
+    """The places and values of the labels that are negative numbers, also as text."""
+    if labels.dtype != object:
+        places = np.flatnonzero(labels < 0)
+        return places, labels[places].astype(float)
+    listed = labels.tolist()
+    # Parsing every label would cost more than the scoring, so look at its first character.
+    signed = [
+        i for i, x in enumerate(listed) if (x[:1] in "-\u2212" if type(x) is str else x and x < 0)
+    ]
+    values = np.array([as_number(listed[i]) or 0 for i in signed], float)
+    return np.array(signed, np.int64)[values < 0], values[values < 0]
+
+
+def _key(value: object) -> object:
     """Values match as numbers when both read as numbers, so that -1 finds '-1.0'."""
     if (number := as_number(value)) is not None:
         return number
@@ -147,22 +191,17 @@ def _key(value: Any) -> Any:
     return str(label) if isinstance(label, bool) else label
 
 
-def _among(labels: Array, values: Any) -> tuple[Mask, list[object]]:
-    """Which labels are among the values, and which values match no label."""
-    wanted = {key: value for value in as_list(values) if (key := _key(value)) is not None}
+def _among(labels: Array, values: list[object]) -> Mask:
+    wanted = set(map(_key, values)) - {None}
     numbers = [key for key in wanted if isinstance(key, Decimal)]
     if not wanted:
-        return np.zeros(len(labels), bool), []
+        return np.zeros(len(labels), bool)
     if labels.dtype != object:
-        found = np.isin(labels, [int(x) for x in numbers if abs(x) < 2**63 and x == int(x)])
-    else:
-        # Parsing every label would cost more than the scoring, so look at its first character.
-        starts = tuple("-\u2212" if max(numbers, default=-1) < 0 else "-\u2212+.0123456789")
+        return np.isin(labels, [int(x) for x in numbers if abs(x) < 2**63 and x == int(x)])
+    starts = tuple("-\u2212" if max(numbers, default=-1) < 0 else "-\u2212+.0123456789")
 
-        def is_wanted(x: Any) -> bool:
-            has_other_key = x.startswith(starts) if type(x) is str else type(x) is bool
-            return x in wanted or (has_other_key and _key(x) in wanted)
+    def is_wanted(label: Label) -> bool:
+        has_other_key = label.startswith(starts) if type(label) is str else type(label) is bool
+        return label in wanted or (has_other_key and _key(label) in wanted)
 
-        found = np.fromiter(map(is_wanted, labels.tolist()), bool, len(labels))
-    matched = {key for x in labels[found].tolist() for key in (x, _key(x))}
-    return found, [value for key, value in wanted.items() if key not in matched]
+    return np.fromiter(map(is_wanted, labels.tolist()), bool, len(labels))

@@ -22,7 +22,7 @@ class Items:
 @dataclass(frozen=True, eq=False)
 class Scored:
     classes: Groups
-    clusters: Groups
+    clusters: Groups  # under a sample of classes, their sizes include their unlabelled rows
     amounts: Array  # each cell's items, or their total size; ordered by cluster, then class
     # How many identical clusters each one stands for. It lets a class's noise items be a cluster
     # each, at the cost of one cell.
@@ -30,7 +30,6 @@ class Scored:
     items: Items | None = None
     table_of_class: Ints | None = None  # in a stack of tables
     dropped: Array | None = None  # the amount that each class lost as unassigned
-    unlabelled: Ints | None = None  # under a sample of classes, each cluster's other rows
 
     @classmethod
     def from_cells(cls, truth: Coded, pred: Coded, amounts: Array) -> "Scored":

@@ -22,9 +22,9 @@ def run_starts(ordered: Array) -> Ints:
     return changed.nonzero()[0]
 
 
-def sum_by(index: Ints, counts: Ints, size: int) -> Ints:
-    totals = np.zeros(size, np.int64)
-    np.add.at(totals, index, counts)
+def sum_by(index: Ints, amounts: Array, size: int) -> Array:
+    totals = np.zeros(size, amounts.dtype)
+    np.add.at(totals, index, amounts)
     return totals
 
 
@@ -32,16 +32,24 @@ class WrongGuess(Exception):
     """A code lies outside the range that was guessed for its column."""
 
 
+def dense(*columns: Coded, weights: Ints | None = None) -> Array | None:
+    """The count of every combination of labels, if they are few enough to be counted in place."""
+    n, size = len(columns[0]), math.prod([len(column.labels) for column in columns])
+    fits_cache = size <= min(CACHED, 16 * n)
+    if not fits_cache and size > min(DENSE, n // 2):
+        return None
+    wide = np.uint32 if weights is None and n < 2**32 else np.int64
+    tables = in_threads(lambda rows: _in_place(columns, weights, rows, size, wide), n)
+    return reduce(partial(np.add, dtype=wide), tables)
+
+
 def tally(*columns: Coded, weights: Ints | None = None) -> list[Ints]:
     """For each distinct row, in order: its label's place in each column, and last its count."""
-    n, size = len(columns[0]), math.prod([len(column.labels) for column in columns])
-    if size <= (16 * n if size <= CACHED else n // 2 if size <= DENSE else 0):
-        wide = np.uint32 if weights is None and n < 2**32 else np.int64
-        tables = in_threads(lambda rows: _in_place(columns, weights, rows, size, wide), n)
-        totals = reduce(partial(np.add, dtype=wide), tables)
+    if (totals := dense(*columns, weights=weights)) is not None:
         cells = (totals != 0).nonzero()[0]
         counts = totals.take(cells)
     else:
+        n, size = len(columns[0]), math.prod([len(column.labels) for column in columns])
         keys = np.empty(n, np.uint32 if size <= 2**32 else np.int64)
         in_threads(lambda rows: [_keys(columns, b, keys[b]) for b in blocks(rows)], n)
         cells, counts = _sorted_runs(keys) if weights is None else _weighted_runs(keys, weights)
