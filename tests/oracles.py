@@ -94,6 +94,14 @@ def scores(truth, pred):
             b / n * max(2 * both[t, p] / (b + a) for p, a in clusters.items())
             for t, b in classes.items()
         ),
+        "macro_f1": sum(
+            max(2 * both[t, p] / (b + a) for p, a in clusters.items()) for t, b in classes.items()
+        )
+        / len(classes),
+        "element_centric": sum(
+            both[t, p] / max(classes[t], clusters[p]) for t, p in zip(truth, pred, strict=True)
+        )
+        / n,
         "matched_accuracy": best(lambda t, p: both[t, p]) / n,
         "nca": (best(lambda t, p: both[t, p] / classes[t]) - 1) / (len(classes) - 1),
         "pair_sets_index": max(
@@ -157,3 +165,9 @@ def ami(counts):
             "max": max(h1, h2),
         }
         return {name: float((mi - emi) / (mean - emi)) for name, mean in means.items()}
+
+
+def unnamed(result):
+    """A result's JSON, without the names of the columns that it came from."""
+    found = result.to_dict()
+    return found | {"truth": None, "pred": None, "rules": found["rules"] | {"weights": None}}

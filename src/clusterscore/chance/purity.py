@@ -21,9 +21,10 @@ ANGLES = 14  # at a time: the first lot covers the characteristic function's cen
 def expected_misplaced(clusters: tuple[Ints, Ints], classes: tuple[Ints, Ints]) -> float:
     """The mean share of items outside their cluster's majority: 1 - expected purity.
 
-    Each side is its distinct sizes, upwards, and how many groups have each.
+    Each side is its distinct sizes, upwards, and how many groups have each. The clusters may be
+    those of several tables with the same classes, pooled.
     """
-    n = int(clusters[0] @ clusters[1])
+    n = int(classes[0] @ classes[1])
     minority = (n - int(classes[0][-1])) / n
     # Relative to the minority, so that adjusted purity keeps its digits under a dominant class.
     tolerance = (1e-11 if n <= 10_000 else 1e-7) * minority
@@ -40,7 +41,7 @@ def expected_misplaced(clusters: tuple[Ints, Ints], classes: tuple[Ints, Ints]) 
     for sizes in np.split(np.arange(len(a)), np.flatnonzero(np.diff(batch)) + 1):
         if (misplaced := _misplaced(a[sizes], b, times, n, tolerance)) is not None:
             share[sizes] = np.clip(misplaced / a[sizes], 0, minority)
-    return float(items @ share) / n
+    return float(items @ share) / int(clusters[0] @ clusters[1])
 
 
 def _misplaced(a: Floats, b: Floats, times: Floats, n: int, tolerance: float) -> Floats | None:

@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from clusterscore.table.counted import Table, stable_sum
 from clusterscore.table.labels import Floats, Ints
+from clusterscore.table.scored import Scored
+from clusterscore.table.summary import stable_sum
 
 BATCH = 2_000  # cells: small components share a call to the solver
 QUICK = 10**9  # groups times cells, in what the shortcut leaves: about a second at worst
@@ -14,7 +15,7 @@ QUICK = 10**9  # groups times cells, in what the shortcut leaves: about a second
 class Assignment:
     """Takes the cells that surely belong at once, and solves the rest when asked."""
 
-    def __init__(self, table: Table, weights: Floats) -> None:
+    def __init__(self, table: Scored, weights: Floats) -> None:
         self._weights = weights
         self._rows, self._columns = table.clusters.of_cell, table.classes.of_cell
         self._sure: list[Ints] = []

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterscore.measures import pairs
-from clusterscore.measures.ratio import Value
-from clusterscore.table.counted import Groups, Table, once
-from clusterscore.table.labels import Floats
+from clusterscore.table.groups import Groups
+from clusterscore.table.labels import Floats, Ints
+from clusterscore.table.summary import Summary, Value, once
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +17,11 @@ class Means:
 
 
 @once
-def observed(table: Table) -> Means:
-    return Means(*(table.mean(table.counts / sizes) for sizes in table.margins))
+def observed(table: Summary) -> Means:
+    return Means(*(table.mean(table.cells.sizes / sizes) for sizes in table.details.margins))
 
 
-def expected(table: Table) -> Means:
+def expected(table: Summary) -> Means:
     """An item always counts itself, and each other member of its group with a fixed probability."""
     x = pairs.observed(table)
     same_class, same_cluster = x.in_class / x.total, x.in_cluster / x.total
@@ -31,20 +31,20 @@ def expected(table: Table) -> Means:
     )
 
 
-def without_one(table: Table) -> Means:
+def without_one(table: Summary) -> Means:
     """For each cell, the means when one of its items is taken out."""
 
-    def side(groups: Groups, items: Floats, mean: float) -> Floats:
-        squares = np.bincount(groups.of_cell, items * table.counts)[groups.of_cell]
-        size = groups.sizes[groups.of_cell]
-        change = (squares - 2 * table.counts + 1) / (size - 1).clip(1) - squares / size
+    cells, x = table.details.whole(), observed(table)
+
+    def side(groups: Groups, copies: Ints | int, mean: float) -> Floats:
+        squares = np.bincount(groups.of_cell, copies * cells.amounts.astype(float) ** 2)
+        squares, size = squares[groups.of_cell], groups.sizes[groups.of_cell]
+        change = (squares - 2 * cells.amounts + 1) / (size - 1).clip(1) - squares / size
         result: Floats = (table.n * mean + change) / (table.n - 1)
         return result
 
-    x = observed(table)
     return Means(
-        side(table.clusters, table.counts.astype(float), x.precision),
-        side(table.classes, table.items.astype(float), x.recall),
+        side(cells.clusters, 1, x.precision), side(cells.classes, cells.cell_copies, x.recall)
     )
 
 

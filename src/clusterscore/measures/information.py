@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterscore.chance.information import expected_conditional_entropies
-from clusterscore.measures.ratio import Value, ratio
-from clusterscore.table.counted import Groups, Table, once
-from clusterscore.table.labels import Floats, Ints
+from clusterscore.measures.ratio import ratio
+from clusterscore.table.labels import Array, Floats, Ints
+from clusterscore.table.summary import Histogram, Summary, Value, once
 
 MEANS: dict[str, Callable[[Value, Value], Value]] = {
     "arithmetic": lambda x, y: (x + y) / 2,
@@ -26,23 +26,28 @@ class Entropies:
     splitting: Value  # H(cluster | class)
 
 
-def log_ratio(whole: Ints | int, part: Ints) -> Floats:
+def log_ratio(whole: Value, part: Array) -> Floats:
     """ln(whole / part), which keeps its digits when the part is nearly the whole."""
-    return np.log1p((whole - part) / part)
+    logs: Floats = np.log1p((whole - part) / part)
+    return logs
 
 
 @once
-def observed(table: Table) -> Entropies:
-    def entropy(groups: Groups) -> float:
-        sizes, counts = groups.profile
-        return float((sizes * counts * log_ratio(table.n, sizes)).sum()) / table.n
+def observed(table: Summary) -> Entropies:
+    def entropy(groups: Histogram) -> Value:
+        if groups.table is None:  # one term for each distinct size
+            groups = Histogram(*groups.profile)
+        n, sizes = groups.weight, groups.sizes
+        return groups.total(sizes * log_ratio(groups.spread(n), sizes)) / n
 
-    mixing, splitting = (table.mean(log_ratio(sizes, table.counts)) for sizes in table.margins)
+    mixing, splitting = (
+        table.mean(log_ratio(sizes, table.cells.sizes)) for sizes in table.details.margins
+    )
     return Entropies(entropy(table.classes), entropy(table.clusters), mixing, splitting)
 
 
 @once
-def expected(table: Table) -> Entropies:
+def expected(table: Summary) -> Entropies:
     h = observed(table)
     if table.trivial:
         return h
@@ -58,10 +63,14 @@ def growth(x: Ints | int) -> Floats:
     return rest
 
 
-def without_one(table: Table) -> Entropies:
+def without_one(table: Summary) -> Entropies:
     """For each cell, the entropies when one of its items is taken out."""
     h, n = observed(table), table.n
-    cell, (cluster, klass), everything = growth(table.counts), map(growth, table.margins), growth(n)
+    cell, (cluster, klass), everything = (
+        growth(table.cells.sizes),
+        map(growth, table.details.margins),
+        growth(n),
+    )
     return Entropies(
         (n * h.classes - everything + klass) / (n - 1),
         (n * h.clusters - everything + cluster) / (n - 1),
@@ -94,25 +103,3 @@ def v_measure(h: Entropies, beta: float = 1.0) -> Value:
 
 def vi(h: Entropies) -> Value:
     return h.mixing + h.splitting
-
-
-def observed_and_expected(table: Table) -> tuple[Entropies, Entropies]:
-    return observed(table), expected(table)
-
-
-def without_one_at_fixed_chance(table: Table) -> tuple[Entropies, Entropies]:
-    h, chance = without_one(table), mi(expected(table))
-    return h, Entropies(h.classes, h.clusters, h.classes - chance, h.clusters - chance)
-
-
-def ami(both: tuple[Entropies, Entropies], mean: str = "arithmetic") -> Value:
-    """(I - EI) / (mean H - EI), in conditional entropies, where nothing large cancels.
-
-    For the arithmetic mean this is 1 - VI / E[VI].
-    """
-    h, e = both
-    gain = np.where(e.mixing < e.splitting, e.mixing - h.mixing, e.splitting - h.splitting)
-    if mean == "geometric":  # it falls short of the arithmetic mean by half this square
-        gap = ratio(e.mixing - e.splitting, h.classes**0.5 + h.clusters**0.5, 0.0)
-        return ratio(gain, (vi(e) - gap**2) / 2 if h.classes * h.clusters else 0, 0.0)
-    return ratio(gain, MEANS[mean](e.mixing, e.splitting), 0.0)

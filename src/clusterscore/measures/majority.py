@@ -1,49 +1,52 @@
 """Purity and its relatives: each group is credited with its best cell."""
 
+import numpy as np
+
 from clusterscore.chance.purity import expected_misplaced
-from clusterscore.measures.ratio import ratio
-from clusterscore.table.counted import Groups, Table, once, stable_sum
+from clusterscore.table.summary import Summary, Value, once
 
 
-def _in_majority(groups: Groups, table: Table) -> int:
-    return groups.total(groups.largest(table.counts))
+def purity(table: Summary) -> Value:
+    return table.clusters.total(table.details.majorities) / table.clusters.weight
 
 
-def purity(table: Table) -> float:
-    return _in_majority(table.clusters, table) / table.n
+def misplaced(table: Summary) -> Value:
+    """1 - purity, which keeps its digits when it is tiny."""
+    clusters = table.clusters
+    return clusters.total(clusters.sizes - table.details.majorities) / clusters.weight
 
 
-def inverse_purity(table: Table) -> float:
-    return _in_majority(table.classes, table) / table.n
+def inverse_purity(table: Summary) -> Value:
+    return table.classes.total(table.details.main_parts) / table.classes.weight
 
 
-def floor(table: Table) -> float:
+def floor(table: Summary) -> float:
     """The purity of a single cluster, below which no clustering falls."""
-    return int(table.classes.sizes.max()) / table.n
+    return float(table.classes.sizes.max() / table.classes.weight)
 
 
 @once
-def _misplaced_by_chance(table: Table) -> float:
+def misplaced_by_chance(table: Summary) -> float:
     return expected_misplaced(table.clusters.profile, table.classes.profile)
 
 
-def chance_purity(table: Table) -> float:
-    return max(1 - _misplaced_by_chance(table), floor(table))
+def chance_purity(table: Summary) -> float:
+    return max(1 - misplaced_by_chance(table), floor(table))
 
 
-def chance_inverse_purity(table: Table) -> float:
+def chance_inverse_purity(table: Summary) -> float:
     return 1 - expected_misplaced(table.classes.profile, table.clusters.profile)
 
 
-def adjusted_purity(table: Table) -> float:
-    """(purity - chance) / (1 - chance), from the shares misplaced, which may both be tiny."""
-    if table.trivial:
-        return 0.0
-    misplaced = (table.n - _in_majority(table.clusters, table)) / table.n
-    return float(1 - ratio(misplaced, _misplaced_by_chance(table), 1.0))
+def best_match_f1(table: Summary) -> Value:
+    classes, f1 = table.details.best_f1
+    return classes.total(classes.sizes * f1) / classes.weight
 
 
-def best_match_f1(table: Table) -> float:
-    a, b = table.margins
-    best = table.classes.largest(2 * table.counts / (a + b))
-    return stable_sum(table.classes.sizes * best) / table.n
+def macro_f1(table: Summary) -> Value:
+    classes, f1 = table.details.best_f1
+    return classes.total(f1) / classes.count
+
+
+def element_centric(table: Summary) -> Value:
+    return table.mean(table.cells.sizes / np.maximum(*table.details.margins))

@@ -4,39 +4,45 @@ import numpy as np
 
 from clusterscore.measures.assignment import Assignment
 from clusterscore.measures.ratio import ratio
-from clusterscore.table.counted import Groups, Table, once, stable_sum
-from clusterscore.table.labels import Ints
+from clusterscore.table.labels import Array
+from clusterscore.table.summary import Histogram, Summary, once, stable_sum
 
 
 @once
-def by_count(table: Table) -> Assignment:
-    return Assignment(table, table.counts.astype(float))
+def by_amount(table: Summary) -> Assignment:
+    cells = table.details.whole()
+    return Assignment(cells, cells.amounts.astype(float))
 
 
 @once
-def by_share_of_class(table: Table) -> Assignment:
-    return Assignment(table, table.counts / table.margins[1])
+def by_share_of_class(table: Summary) -> Assignment:
+    cells = table.details.whole()
+    return Assignment(cells, cells.amounts / cells.margins[1])
 
 
 @once
-def by_share_of_larger(table: Table) -> Assignment:
-    return Assignment(table, table.counts / np.maximum(*table.margins))
+def by_share_of_larger(table: Summary) -> Assignment:
+    cells = table.details.whole()
+    return Assignment(cells, cells.amounts / np.maximum(*cells.margins))
 
 
-def matched_accuracy(table: Table) -> float:
-    return int(table.counts[by_count(table).cells].sum()) / table.n
+def matched_accuracy(table: Summary) -> float:
+    return float(by_amount(table).total / table.cells.weight)
 
 
-def nca(table: Table) -> float:
+def nca(table: Summary) -> float:
     best, classes = by_share_of_class(table).total, table.classes.count
     return float(ratio(best - 1, classes - 1, best))
 
 
-def pair_sets_index(table: Table) -> float:
+def pair_sets_index(table: Summary) -> float:
+    best = by_share_of_larger(table).total
     fewer, more = sorted((table.clusters.count, table.classes.count))
 
-    def downwards(groups: Groups) -> Ints:  # the entries that stand for many groups are singletons
-        return np.append(np.sort(groups.sizes)[::-1], np.ones(fewer, np.int64))[:fewer]
+    def downwards(groups: Histogram) -> Array:
+        sizes, counts = groups.profile
+        return sizes.repeat(np.minimum(counts, fewer))[::-1][:fewer]
 
-    chance = stable_sum(np.minimum(downwards(table.clusters), downwards(table.classes)) / table.n)
-    return float(max(0.0, ratio(by_share_of_larger(table).total - chance, more - chance, 1.0)))
+    shared = np.minimum(downwards(table.clusters), downwards(table.classes))
+    chance = stable_sum(shared / table.cells.weight)
+    return float(max(0.0, ratio(best - chance, more - chance, 1.0)))

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from clusterscore.measures.ratio import Value, ratio
-from clusterscore.table.counted import Table, once
-from clusterscore.table.labels import Ints
+import numpy as np
+
+from clusterscore.measures.ratio import ratio
+from clusterscore.table.summary import Histogram, Summary, Value, once
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,20 +19,31 @@ class Pairs:
 
 
 @once
-def observed(table: Table) -> Pairs:
-    def pairs(sizes: Ints) -> int:
-        exact = sizes if table.n < 3e9 else sizes.astype(object)  # or the sum would pass 2^63
-        return int(exact @ (exact - 1)) // 2
-
-    return Pairs(
-        pairs(table.counts),
-        pairs(table.clusters.sizes),
-        pairs(table.classes.sizes),
-        table.n * (table.n - 1) // 2,
-    )
+def observed(table: Summary) -> Pairs:
+    return among(table.cells, table.clusters, table.classes, table.items)
 
 
-def expected(table: Table) -> Pairs:
+def among(
+    cells: Histogram, clusters: Histogram, classes: Histogram, items: Histogram | None = None
+) -> Pairs:
+    """A group of size W holds (W² - Σ w²) / 2 pairs, where w is the size of each of its items."""
+    n = classes.weight
+    if items is not None:  # in units of the total, so that products neither overflow nor vanish
+        alone = items.total(items.sizes**2)
+        squares = [x.total(x.sizes**2) for x in (cells, clusters, classes)] + [n**2]
+        return Pairs(*(np.maximum(x - alone, 0) / (2 * n**2) for x in squares))
+    squares = [_sum_of_squares(x, n) for x in (cells, clusters, classes)] + [n**2]
+    return Pairs(*((x - n) // 2 for x in squares))
+
+
+def _sum_of_squares(groups: Histogram, n: Value) -> Value:
+    if groups.table is not None:
+        return groups.total(groups.sizes.astype(float) ** 2)
+    sizes = groups.sizes if n < 3e9 else groups.sizes.astype(object)  # or the sum would pass 2^63
+    return int(sizes @ sizes if groups.times is None else sizes @ (sizes * groups.times))
+
+
+def expected(table: Summary) -> Pairs:
     """E[TP] = PQ/M. Every measure is a ratio, so all four are scaled by M to stay whole."""
     x = observed(table)
     return Pairs(
@@ -39,11 +51,11 @@ def expected(table: Table) -> Pairs:
     )
 
 
-def without_one(table: Table) -> Pairs:
+def without_one(table: Summary) -> Pairs:
     """For each cell, the pairs that are left when one of its items is taken out."""
-    x, (a, b) = observed(table), table.margins
+    x, (a, b) = observed(table), table.details.margins
     return Pairs(
-        float(x.in_both + 1) - table.counts,
+        float(x.in_both + 1) - table.cells.sizes,
         float(x.in_cluster + 1) - a,
         float(x.in_class + 1) - b,
         float(x.total + 1 - table.n),

@@ -1,0 +1,82 @@
+"""Estimates from a truth that is a sample of whole classes, after Binette et al.
+
+Each measure is a ratio of two sums over the classes, of terms y and x.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterscore.measures.ratio import ratio
+from clusterscore.table.labels import Array, Floats, Ints
+from clusterscore.table.scored import Scored
+from clusterscore.table.summary import Value
+
+RATIOS = ("pair_precision", "pair_recall", "pair_f1", "bcubed_precision", "bcubed_recall")
+NAMES = (*RATIOS, "bcubed_f1")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: Value
+    influence: Floats  # each class's residual over the mean x; along the last axis
+
+    @property
+    def se(self) -> float | None:
+        return standard_error(self.influence)
+
+
+def standard_error(influence: Floats) -> float | None:
+    m = len(influence)
+    return float(np.sqrt((influence**2).sum() / (m * (m - 1)))) if m > 1 else None
+
+
+def of_table(table: Scored, by_size: bool) -> dict[str, Estimate]:
+    order = np.argsort(table.classes.of_cell, kind="stable")
+    items = table.amounts * table.cell_copies
+    n, a = table.amounts[order], table.margins[0][order]
+    return estimates(table.classes.of_cell[order], items[order], n, a, by_size)
+
+
+def estimates(classes: Ints, items: Ints, n: Array, a: Array, by_size: bool) -> dict[str, Estimate]:
+    """From lots of alike `items`, ordered by class, that are in cells of n and clusters of a.
+
+    `a` includes unlabelled rows. `n` and `a` may have a row for each of several clusterings.
+    """
+    starts = np.flatnonzero(np.diff(classes, prepend=-1))
+    b = np.add.reduceat(items, starts).astype(float)
+    weight = 1 / b if by_size else np.ones(len(b))  # a class drawn by a row is b times as likely
+
+    def by_class(per_item: Array) -> Floats:
+        totals: Floats = np.add.reduceat(per_item * items.astype(float), starts, axis=-1) * weight
+        return totals
+
+    in_both, in_cluster = by_class((n - 1) / 2), by_class((a - 1) / 2)
+    in_class = b * (b - 1) / 2 * weight
+    precision = _ratio(by_class(n / a), b * weight)
+    recall = _ratio(by_class(n) / b, b * weight)
+    return {
+        "pair_precision": _ratio(in_both, in_cluster),
+        "pair_recall": _ratio(in_both, in_class),
+        "pair_f1": _ratio(in_both, (in_cluster + in_class) / 2),
+        "bcubed_precision": precision,
+        "bcubed_recall": recall,
+        "bcubed_f1": _harmonic_mean(precision, recall),
+    }
+
+
+def _ratio(y: Floats, x: Floats) -> Estimate:
+    """The ratio of means, less its first-order bias."""
+    x, m = np.broadcast_to(x, y.shape), y.shape[-1]
+    mean_x = x.mean(axis=-1, keepdims=True)
+    r = ratio(y.mean(axis=-1, keepdims=True), mean_x, 1.0)
+    scale = np.where(mean_x > 0, mean_x, 1)
+    influence = (y - r * x) / scale
+    bias = (x / scale * influence).sum(axis=-1) / max(m * (m - 1), 1)
+    return Estimate(np.clip(r[..., 0] + bias, 0, 1), influence)
+
+
+def _harmonic_mean(precision: Estimate, recall: Estimate) -> Estimate:
+    p, r = precision.value[..., None], recall.value[..., None]
+    influence = 2 * (r**2 * precision.influence + p**2 * recall.influence) / (p + r) ** 2
+    return Estimate((2 * p * r / (p + r))[..., 0], influence)
