@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from oracles import cells
 
 import clusterscore as cs
-from clusterscore.files.file import NA
 from clusterscore.files.workspace import Workspace
+from clusterscore.table.labels import MISSING_TEXTS as NA
 
 
 def delimited(sep, encoding="utf-8"):
@@ -93,7 +93,7 @@ def test_labels_come_back_as_the_same_table_or_are_refused(tmp_path, save, rows,
         *zip(*([None if x in ("", *NA) else x for x in row] for row in texts), strict=True)
     )
     try:
-        found = cs.count("truth", "pred", data=path)
+        found = cs.count("truth", "pred", data=cs.read(path, similar="keep"))
     except cs.InputError:
         assert not numbers
         assert save is FORMS["ssv"]  # blanks cannot hold an empty cell
@@ -120,7 +120,10 @@ def test_a_parquet_folder_with_partitions(tmp_path):
         pa.table({"a": ["007", "7", "7"], "b": [1, 2, 2]}), folder := tmp_path / "run[1]", ["a"]
     )
     (folder / "_SUCCESS").touch()
-    assert cells(cs.count("a", "b", data=folder)) == {("007", "1"): 1, ("7", "2"): 2}
+    assert cells(cs.count("a", "b", data=cs.read(folder, similar="keep"))) == {
+        ("007", "1"): 1,
+        ("7", "2"): 2,
+    }
 
 
 def test_json_keys_may_come_late_and_in_an_array(write):

@@ -76,7 +76,7 @@ def test_two_files_pair(write, run_json, truth, pred, args):
             TRUTH,
             "id,bin,w\n1,1,1\n2,1,x\n3,1,1\n",
             "--weight w",
-            "1 weight is negative, fractional, missing or not a number: 'x'",
+            "1 weight is negative, missing or not a number: 'x'",
         ),
     ],
 )

@@ -79,13 +79,14 @@ def test_variants_by_column_number(write, name):
 
 def test_cells_are_text(write):
     path = write("a,b\n007,1.10\n7,1.1\n#x,NA\nO'Neil, None \n")
+    path, file = cs.read(path, similar="keep"), path
     assert cells(cs.count("a", "b", data=path)) == {
         ("007", "1.10"): 1,
         ("7", "1.1"): 1,
         ("#x", None): 1,
         ("O'Neil", "None"): 1,
     }
-    assert ("#x", "NA") in cells(cs.count("a", "b", data=cs.read(path, na="None")))
+    assert ("#x", "NA") in cells(cs.count("a", "b", data=cs.read(file, na="None", similar="keep")))
     assert "fractions" in codes(cs.evaluate("a", "b", data=path, unassigned="drop"))
 
 
@@ -226,7 +227,12 @@ def test_the_header_is_found_by_column_number(write, content, header):
 
 
 def test_blanks_inside_a_quoted_label_are_kept(write):
-    assert cs.evaluate("t", "p", data=write('t,p\na,"x,  ""y"""\na,"x,""y"""\n')).k == 2
+    assert (
+        cs.evaluate(
+            "t", "p", data=cs.read(write('t,p\na,"x,  ""y"""\na,"x,""y"""\n'), similar="keep")
+        ).k
+        == 2
+    )
 
 
 def test_a_footer_or_a_second_marked_header_is_not_scored(write):

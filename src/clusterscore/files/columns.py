@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from typing import Any
 
 from clusterscore.errors import InputError, examples, quoted
 
@@ -14,23 +13,25 @@ def position(wanted: object) -> int | None:
     return int(found[1]) if (found := re.fullmatch(r"#?([0-9]{1,9})", str(wanted))) else None
 
 
-def _loose(name: object) -> str:
+def _folded(name: object) -> str:
+    """A name without its case, its outer blanks or a comment mark."""
     return unicodedata.normalize("NFKC", str(name)).strip().lstrip("#@ ").casefold()
 
 
-def named(names: Sequence[Any], wanted: object, *, glob: bool = False) -> list[int]:
+def named(names: Sequence[object], wanted: object, *, glob: bool = False) -> list[int]:
     """The columns of this name exactly, else ignoring case and outer blanks, else as a glob."""
     found = [i for i, name in enumerate(names) if name == wanted]
     if not found and position(wanted) is not None:
         return [i for i, name in enumerate(names) if str(name) == str(wanted)]
-    found = found or [i for i, name in enumerate(names) if _loose(name) == _loose(wanted)]
-    for spell in (str, _loose) if glob else ():
-        matches = (fnmatchcase(spell(name), spell(wanted)) and name != "" for name in names)
+    folded = _folded(wanted)
+    found = found or [i for i, name in enumerate(names) if _folded(name) == folded]
+    for spell, pattern in ((str, str(wanted)), (_folded, folded)) if glob else ():
+        matches = (fnmatchcase(spell(name), pattern) and name != "" for name in names)
         found = found or [i for i, match in enumerate(matches) if match]
     return found
 
 
-def find(names: Sequence[Any], wanted: object, where: str, *, glob: bool = False) -> list[int]:
+def find(names: Sequence[object], wanted: object, where: str, *, glob: bool = False) -> list[int]:
     """The place of one column, or of all that a glob matches."""
     found, number = named(names, wanted, glob=glob), position(wanted)
     is_frames_own_number = isinstance(wanted, int) and wanted in names
@@ -51,15 +52,17 @@ def find(names: Sequence[Any], wanted: object, where: str, *, glob: bool = False
     return found
 
 
-def listing(names: Sequence[Any]) -> str:
+def listing(names: Sequence[object]) -> str:
     if len(names) == 1:
         return f"Its one column is {quoted(names[0])}."
     return f"Its {len(names):,} columns are {examples(names, 20)}."
 
 
-def _hint(names: Sequence[Any], wanted: object) -> str:
+def _hint(names: Sequence[object], wanted: object) -> str:
     from difflib import get_close_matches
 
-    by_loose = {_loose(name)[:200]: name for name in names}
-    nearest = [by_loose[name] for name in get_close_matches(_loose(wanted), by_loose, 1)]
+    by_folded_name = {_folded(name)[:200]: name for name in names}
+    nearest = [
+        by_folded_name[name] for name in get_close_matches(_folded(wanted), by_folded_name, 1)
+    ]
     return (f"The nearest is {quoted(nearest[0])}. " if nearest else "") + listing(names)

@@ -1,18 +1,22 @@
 """A file, with the user's word on how to read it."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
-from clusterscore.errors import InputError, option
+from clusterscore.errors import InputError, examples, option
+from clusterscore.files.workspace import Workspace, literal
+from clusterscore.table.labels import MISSING_TEXTS, is_missing
 from clusterscore.table.rules import as_list
 
-Column: TypeAlias = str | int  # a name, or a number from 1
+ColumnName: TypeAlias = str | int  # a name, or a number from 1
 
-NA = ("NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "<NA>")
 BLANKS, UNSPLIT = " ", "\x1f"  # separators: any run of blanks, and one that no file holds
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": BLANKS, "blank": BLANKS, "none": UNSPLIT}
+CHOICES = {"similar": ("merge", "keep"), "number_from": (0, 1), "matrix": ("classes", "clusters")}
+SPACES = " \t\n\r\xa0\u3000"  # trimmed from each cell, alike in Python and in SQL
 
 
 @dataclass(frozen=True)
@@ -20,51 +24,99 @@ class File:
     """What `read` returns. The file is opened when it is scored."""
 
     path: str
-    id: tuple[Column, ...] = ()
+    id: tuple[ColumnName, ...] = ()
     header: bool | None = None
     sep: str | None = None
     encoding: str | None = None
-    sheet: Column | None = None
-    na: tuple[str, ...] = NA
+    sheet: ColumnName | None = None
+    na: tuple[str, ...] = MISSING_TEXTS
     groups: bool = False
     quotes: bool = True
+    links: bool = False
+    matrix: Literal["classes", "clusters"] | None = None
+    similar: Literal["merge", "keep"] | None = None
+    number_from: int | None = None
+    strip_id: str | None = None
+    # A pipe can be read only once, so its copy is kept here, and lasts as long as this does.
+    copies: list[tuple[str, Workspace]] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def title(self) -> str:
         return "standard input" if self.path == "-" else self.path
 
-    def label(self, cell: Any) -> str | None:
+    def label(self, cell: object) -> str | None:
         """A cell as the text that it would be in a CSV file; None if it is missing."""
-        text = as_text(cell).strip()
-        return text if text and text not in self.na else None
+        text = as_text(cell).strip(SPACES)
+        if not text or text in self.na:
+            return None
+        return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+    def stripped(self, id: str | None) -> str | None:
+        if id is None or not self.strip_id:
+            return id
+        if id.endswith(self.strip_id):
+            return id.removesuffix(self.strip_id)
+        return id.removeprefix(self.strip_id)
+
+    def label_sql(self, cell: str, kind: str) -> str:
+        """`label`, inside DuckDB. Few cells need it, and finding those is quicker than trimming."""
+        text = text_sql(cell, kind)
+        is_plain = (
+            f"strlen({text}) = length({text}) AND ascii({text}) > 32 AND ascii({text}[-1]) > 32"
+        )
+        text = f"if({is_plain}, {text}, nfc_normalize(trim({text}, {literal(SPACES)})))"
+        missing = ", ".join(map(literal, ("", *self.na)))
+        return f"if({text} IN ({missing}), NULL, {text})"
+
+    def id_sql(self, cell: str, kind: str) -> str:
+        """`stripped`, likewise."""
+        text = self.label_sql(cell, kind)
+        if not self.strip_id:
+            return text
+        affix, n = literal(self.strip_id), len(self.strip_id)
+        otherwise = f"if(starts_with({text}, {affix}), {text}[{n + 1}:], {text})"
+        return f"if(ends_with({text}, {affix}), left({text}, -{n}), {otherwise})"
 
 
-def as_text(cell: Any) -> str:
+def as_text(cell: object) -> str:
     if type(cell) is str:
         return cell
-    if cell is None or cell != cell:
+    if is_missing(cell):
         return ""
     if isinstance(cell, bytes):
         return cell.decode(errors="surrogateescape")
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
+def text_sql(cell: str, kind: str) -> str:
+    """`as_text`, inside DuckDB."""
+    if kind in ("FLOAT", "DOUBLE"):
+        whole = f"TRY_CAST({cell} AS HUGEINT)::VARCHAR"
+        return f"if({cell} = trunc({cell}), {whole}, {cell}::VARCHAR)"
+    return cell if kind == "VARCHAR" else f"({cell}::VARCHAR)"
+
+
 def read(
     path: str | os.PathLike[str],
     *,
-    id: Column | Sequence[Column] | None = None,
+    id: ColumnName | Sequence[ColumnName] | None = None,
     header: bool | None = None,
     sep: str | None = None,
     encoding: str | None = None,
-    sheet: Column | None = None,
+    sheet: ColumnName | None = None,
     na: str | Iterable[str] | None = None,
     groups: bool = False,
     quotes: bool = True,
+    links: bool = False,
+    matrix: Literal["classes", "clusters"] | None = None,
+    similar: Literal["merge", "keep"] | None = None,
+    number_from: int | None = None,
+    strip_id: str | None = None,
 ) -> File:
     """Name a file for `data=`, with options for what cannot be seen from the file itself.
 
     Args:
-        path: A file, a Parquet folder, or "-" for standard input.
+        path: A file, a folder of parts, or "-" for standard input.
         id: This file's id column or columns, by name or by number from 1.
         header: Whether the first row names the columns.
         sep: The separator: one character, "tab", "space" (any run of blanks) or "none".
@@ -73,10 +125,21 @@ def read(
         na: The texts that mean a missing value, in place of the usual list.
         groups: The file has one group a line, its members separated by blanks.
         quotes: Whether a cell can be quoted. If not, a quote mark is text like any other.
+        links: Each row is a pair of ids: the first two columns, or the two in `id`.
+        matrix: The file is a table of counts, whose rows are the "classes" or the "clusters".
+        similar: Whether to "merge" or "keep" labels that differ only in case, spacing or form.
+        number_from: The file has no ids, and its rows are the items numbered from 0 or 1.
+        strip_id: A suffix or prefix to drop from its ids.
     """
     sep = None if sep is None else SEPARATORS.get(sep, sep)
     if sep is not None and (len(sep) != 1 or sep in '"\r\n'):
         raise InputError(f"{option('sep')} takes one character, tab, space or none, not {sep!r}.")
-    markers = NA if na is None else tuple(str(marker).strip() for marker in as_list(na))
-    ids = tuple(as_list(id))
-    return File(os.fspath(path), ids, header, sep, encoding, sheet, markers, groups, quotes)
+    markers = MISSING_TEXTS if na is None else tuple(str(x).strip() for x in as_list(na))
+    file = File(
+        os.fspath(path), tuple(as_list(id)), header, sep, encoding, sheet, markers, groups, quotes,
+        links, matrix, similar, number_from, strip_id,
+    )  # fmt: skip
+    for name, allowed in CHOICES.items():
+        if (value := getattr(file, name)) not in (None, *allowed):
+            raise InputError(f"{option(name)} takes {examples(allowed)}, not {value!r}.")
+    return file

@@ -1,17 +1,25 @@
 """One job's DuckDB connection and scratch folder, both gone when the job ends."""
 
 import os
+import re
 import sys
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from clusterscore import progress
 from clusterscore.errors import InputError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+EXACT_IN_NUMPY = re.compile("VARCHAR|BOOLEAN|FLOAT|DOUBLE|U?(TINYINT|SMALLINT|INTEGER|BIGINT)")
+MAX_HASHES = 30_000_000  # rows whose hashes are sorted in memory
 
 
 def literal(text: str) -> str:
@@ -22,7 +30,7 @@ def literal(text: str) -> str:
 def path_literal(path: str) -> str:
     import glob
 
-    return literal(glob.escape(os.path.abspath(path)))  # DuckDB reads every path as a glob
+    return literal(glob.escape(os.path.realpath(path)))  # DuckDB reads every path as a glob
 
 
 class Workspace(ExitStack):
@@ -49,29 +57,85 @@ class Workspace(ExitStack):
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "temp_directory": os.path.join(self.folder, "spill"),
-            "memory_limit": f"{max(2048, 512 * (os.cpu_count() or 1))}MiB",
         }
         connection = duckdb.connect(config=settings)
         self.callback(connection.close)
-        connection.execute("SET enable_progress_bar = false")
+        # DuckDB's own defaults follow a container's limits, where the host's count of cores would not.
+        defaults = (
+            "current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+        )
+        [(threads, most)] = connection.sql(f"SELECT {defaults}").fetchall()
+        connection.execute(f"SET memory_limit = '{min(most >> 20, max(2048, 512 * threads)):d}MiB'")
+        connection.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
         return connection
 
     def hold(self, relation: "DuckDBPyRelation") -> "DuckDBPyRelation":
         """Run a query once and keep its rows, on disk if need be."""
+        import duckdb
+
         name = f"held{next(self._serial)}"
-        relation.create(name)
+        try:
+            self.connection.sql("SELECT 1").union(relation.project("1"))
+        except duckdb.ConnectionException:  # it is the user's, whose database we never write to
+            relation = self.connection.from_arrow(relation.__arrow_c_stream__())
+        with progress.stage("Reading and counting", self._share_done):
+            relation.create(name)
         return self.connection.table(name)
+
+    def _share_done(self) -> float | None:
+        percent = self.connection.query_progress()
+        return percent / 100 if percent > 0 else None
+
+    def surely_distinct(self, held: "DuckDBPyRelation", keys: Sequence[str]) -> bool:
+        """Whether no key is missing and no two rows' keys hash alike. Sorting hashes is quickest."""
+        if len(held) > MAX_HASHES:
+            return False
+        lacking = " OR ".join(f"{key} IS NULL" for key in keys)
+        [hashes] = fetch_columns(
+            held.project(f"if({lacking}, 0::UBIGINT, hash({', '.join(keys)}))")
+        )
+        hashes.sort()
+        return bool(hashes[:1].all() and (hashes[1:] != hashes[:-1]).all())
+
+    def outlive(self, owner: object) -> None:
+        """Stay open for as long as the owner exists."""
+        weakref.finalize(owner, self.pop_all().close)
 
     def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
         try:
             if isinstance(error, RuntimeError) and "interrupted" in str(error):
                 raise KeyboardInterrupt from None  # DuckDB's word for Ctrl-C
+            if error is not None and "No space left on device" in str(error):
+                raise no_space() from None
             if self.suspects and isinstance(error, engine_errors()):
                 for check in self.suspects:
                     check()
                 raise InputError(f"The input could not be read: {first_line(error)}") from None
         finally:
             super().__exit__(None, None, None)
+
+
+def no_space() -> InputError:
+    import tempfile
+
+    return InputError(
+        f"The temporary folder {tempfile.gettempdir()} is full. Set TMPDIR to one with more room."
+    )
+
+
+def fetch_columns(relation: "DuckDBPyRelation") -> list[Any]:
+    """Each column's exact values: as an array where NumPy can hold them, and else in a list."""
+    kinds = list(map(str, relation.types))
+    if all(map(EXACT_IN_NUMPY.fullmatch, kinds)):
+        return list(relation.fetchnumpy().values())
+    # Python's datetime stops at microseconds.
+    cells = (f"epoch_ns(#{i})" if x == "TIMESTAMP_NS" else f"#{i}" for i, x in enumerate(kinds, 1))
+    rows = relation.project(", ".join(cells)).fetchall()
+    columns = [[row[i] for row in rows] for i in range(len(kinds))]
+    return [
+        np.array(x, "M8[ns]") if kind == "TIMESTAMP_NS" else x
+        for x, kind in zip(columns, kinds, strict=True)
+    ]
 
 
 def engine_errors() -> tuple[type[Exception], ...]:

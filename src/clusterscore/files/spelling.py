@@ -1,0 +1,93 @@
+"""Labels that are nearly the same, and cells that list several labels."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from clusterscore.errors import InputError, counted, option, quoted
+from clusterscore.files.file import File
+from clusterscore.table.labels import as_number
+
+LIST_MARK = re.compile(r"[ ;|,]+")
+# A number that could be written more plainly. Among many labels, 1e5 is likelier to be a hash.
+SPELT_NUMBER = re.compile(r"^(?:[-+]?\d*\.\d*|[-+]?0\d+|\+\d+|-0)$", re.MULTILINE)
+FEW = 10_000
+
+
+def similar(texts: Sequence[str]) -> list[list[str]]:
+    """The sets of labels that differ only in case, spacing, width, a last full stop or the
+    spelling of a number. One long string is the quickest to work on.
+    """
+    joined = unicodedata.normalize("NFKC", "\0".join(texts) + "\0")
+    # Blanks between digits are kept: '1 2' is not '12'.
+    joined = re.sub(r"(?<=\d)\s+(?=\d)", "\1", joined) if " " in joined else joined
+    stripped = "".join(joined.casefold().split()).replace(".\0", "\0")
+    keys = stripped.split("\0")[:-1]
+    if len(keys) != len(texts):  # a label holds a NUL
+        return []
+    spelt = keys if len(keys) <= FEW else SPELT_NUMBER.findall(stripped.replace("\0", "\n"))
+    numbers = {
+        key: number for key in spelt if len(key) < 40 and (number := as_number(key)) is not None
+    }
+    plainest = {
+        key: str(int(x)) if x == x.to_integral() and abs(x) < 1e40 else str(x.normalize())
+        for key, x in numbers.items()
+    }
+    keys = [plainest.get(key, key) for key in keys] if plainest else keys
+    if len(set(keys)) == len(keys):
+        return []
+    sets: dict[str, list[str]] = {}
+    for key, text in zip(keys, texts, strict=True):
+        sets.setdefault(key, []).append(text)
+    return sorted(sorted(alike) for alike in sets.values() if len(alike) > 1)
+
+
+def spelt_apart(alike: Sequence[str]) -> str:
+    """Two similar labels, written so that their difference can be seen."""
+    one, other = alike[:2]
+    look_the_same = unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
+    spell = ascii if look_the_same else quoted
+    return f"{spell(one[:60])} and {spell(other[:60])}"
+
+
+def settled(
+    labels: list[str | None], file: File, typed: Sequence[object]
+) -> list[str | None] | None:
+    """A column's distinct labels with the similar ones merged; None if there is none to merge."""
+    if file.similar == "keep":
+        return None
+    texts = list(filter(None, labels))
+    if cell := listing_cell(texts):
+        raise InputError(
+            f"In {file.title}, the cell {quoted(cell)} lists several labels, so groups overlap. Use "
+            f"the verb overlap. If it is one label, use {option('similar', 'keep')}."
+        )
+    if not (sets := similar(texts)):
+        return None
+    if file.similar is None:
+        raise InputError(
+            f"{file.title} has {counted(len(sets), 'set')} of labels that differ only in case, "
+            f"spacing or form, such as {spelt_apart(sets[0])}. If they are one group, use "
+            f"{option('similar', 'merge')}. If not, use {option('similar', 'keep')}."
+        )
+    preferred, names = set(map(str, typed)), {}
+    for alike in sets:
+        name = max(alike, key=lambda text: (text in preferred, -len(text), text))
+        names |= dict.fromkeys(alike, name)
+    return [names.get(label, label) if label else None for label in labels]
+
+
+def listing_cell(texts: Sequence[str]) -> str | None:
+    """A cell whose parts are labels in their own right, or whole numbers among whole numbers."""
+    if not LIST_MARK.search("".join(texts)):
+        return None
+    labels = set(texts)
+    are_numbers = 2 * sum(map(str.isdecimal, texts)) >= len(texts)
+    for text in sorted(text for text in texts if LIST_MARK.search(text)):
+        parts = LIST_MARK.split(text)
+        is_decimal_comma = re.fullmatch(r"\d+,\d+", text)
+        if len(set(parts)) > 1 and labels.issuperset(parts) and not is_decimal_comma:
+            return text
+        if are_numbers and all(map(str.isdecimal, text.split(" "))):
+            return text
+    return None
