@@ -1,26 +1,29 @@
 """Which form a file is in, and so which reader opens it."""
 
+import errno
 import gzip
 import os
-import re
 import shutil
 import sys
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import Any
+from dataclasses import replace
+from io import BufferedReader
+from typing import cast
 
 from clusterscore.errors import InputError
-from clusterscore.files.file import Column, File
+from clusterscore.files import arrays, json_forms, matrix
+from clusterscore.files.delimited import open_delimited
+from clusterscore.files.file import ColumnName, File
 from clusterscore.files.lines import byte_blocks, survey
-from clusterscore.files.loaded import open_groups, open_h5ad, open_npy
 from clusterscore.files.opened import Opened
-from clusterscore.files.streamed import open_json, open_parquet
-from clusterscore.files.text import head_lines, open_text
-from clusterscore.files.workbook import open_workbook
-from clusterscore.files.workspace import Workspace
+from clusterscore.files.parquet import open_parquet
+from clusterscore.files.printed import open_printed
+from clusterscore.files.tools import open_tool_output
+from clusterscore.files.workspace import Workspace, no_space
 
-Reader = Callable[[File, str, Sequence[Column], Workspace], Opened]
+Reader = Callable[[File, str, Sequence[ColumnName], Workspace], Opened]
 
 GZIP = b"\x1f\x8b"
 UNREAD = {
@@ -29,63 +32,91 @@ UNREAD = {
     b"\xfd7zXZ": "packed with xz",
     b"\x28\xb5\x2f\xfd": "packed with zstd",
 }
-JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*"\s*:')
 
 
-def open_file(source: File, wanted: Sequence[Column], space: Workspace) -> Opened:
+def open_file(file: File, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
     """Open a file. The columns that are `wanted` from it help to find its header."""
-    if os.path.isdir(source.path):
-        return open_parquet(source, source.path, wanted, space)
+    if file.matrix:
+        return matrix.as_cells(replace(_open(file, ["#2"], space), file=file))
+    return _open(file, wanted, space)
+
+
+def _open(file: File, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
+    if os.path.isdir(file.path):
+        from clusterscore.files.folders import open_folder
+
+        if arrays.is_zarr(file.path):
+            return arrays.open_zarr(file)
+        return open_folder(file, lambda part: _open(part, wanted, space), space)
     try:
-        path = _local(source, space)
-        with open(path, "rb") as file:
-            start = file.read(8)
+        path = _local(file, space)
+        with open(path, "rb") as stream:
+            start = stream.read(8)
     except FileNotFoundError:
-        raise InputError(f"There is no file {source.title}.") from None
+        raise InputError(f"There is no file {file.title}.") from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{source.title} is a truncated or damaged gzip file: {error}.") from None
+        raise InputError(f"{file.title} is a truncated or damaged gzip file: {error}.") from None
     except OSError as error:
-        raise InputError(f"{source.title} cannot be read: {error.strerror}.") from None
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise no_space() from None
+        raise InputError(f"{file.title} cannot be read: {error.strerror}.") from None
     if packed := next((x for magic, x in UNREAD.items() if start.startswith(magic)), None):
-        raise InputError(f"{source.title} is {packed}. Save it as CSV, plain or gzip, or Parquet.")
-    if start.startswith(b"PK") and source.path.lower().endswith((".zip", ".npz")):
-        raise InputError(f"{source.title} is a zip archive. Unpack it, and name a file from it.")
-    if binary := _binary_reader(start, source):
-        return binary(source, path, wanted, space)
-    text = survey(source, path)
-    if source.groups:
-        return open_groups(text)
-    lines = head_lines(text)
-    if JSON.match("".join(lines[:20])) or source.path.lower().endswith((".jsonl", ".ndjson")):
-        return open_json(text, lines, wanted, space)
-    return open_text(text, lines, wanted, space)
+        raise InputError(f"{file.title} is {packed}. Save it as CSV, plain or gzip, or Parquet.")
+    if start.startswith(b"PK") and file.path.lower().endswith((".zip", ".npz")):
+        raise InputError(f"{file.title} is a zip archive. Unpack it, and name a file from it.")
+    if binary := _binary_reader(start, file):
+        return binary(file, path, wanted, space)
+    text = survey(file, path)
+    if json_forms.is_json(text):
+        return json_forms.open_json(text, wanted, space)
+    return (
+        open_tool_output(text, wanted) or open_printed(text) or open_delimited(text, wanted, space)
+    )
 
 
-def _local(source: File, space: Workspace) -> str:
+def _local(file: File, space: Workspace) -> str:
     """A path to the plain bytes, which can be read twice: gzip and pipes go to a scratch file."""
+    if file.copies:
+        return file.copies[0][0]
+    if file.path == "-" and sys.stdin is None:
+        raise InputError("Standard input is closed.")
+    is_pipe = file.path == "-" or not os.path.isfile(file.path)
     with ExitStack() as stack:
-        file: Any = sys.stdin.buffer if source.path == "-" else None
-        file = file or stack.enter_context(open(source.path, "rb"))
-        if file.peek(2).startswith(GZIP):
-            file = stack.enter_context(gzip.open(file))
-        elif source.path != "-" and os.path.isfile(source.path):
-            return source.path
-        with open(path := space.scratch(), "wb") as copy:
-            if _binary_reader(file.peek(8), source):
-                shutil.copyfileobj(file, copy)
+        opened = (
+            sys.stdin.buffer if file.path == "-" else stack.enter_context(open(file.path, "rb"))
+        )
+        stream = cast(BufferedReader, opened)
+        if stream.peek(2).startswith(GZIP):
+            stream = cast(BufferedReader, stack.enter_context(gzip.open(stream)))
+        elif not is_pipe:
+            return file.path
+        home = stack.enter_context(Workspace()) if is_pipe else space
+        with open(path := home.scratch(), "wb") as copy:
+            if _binary_reader(stream.peek(8), file):
+                shutil.copyfileobj(stream, copy)
             else:
-                copy.writelines(byte_blocks(file, source))
+                copy.writelines(byte_blocks(stream, file))
+        if is_pipe:
+            home.outlive(home)
+            file.copies.append((path, home))
     return path
 
 
-def _binary_reader(start: bytes, source: File) -> Reader | None:
-    forms: list[tuple[bytes, str, Reader]] = [
-        (b"PAR1\x15", ".parquet", open_parquet),
-        (b"PK\x03\x04", ".xlsx", open_workbook),
-        (b"\xd0\xcf\x11\xe0", ".xlsx", open_workbook),
-        (b"\x93NUMPY", ".npy", open_npy),
-        (b"\x89HDF", ".h5ad", open_h5ad),
+def _open_workbook(file: File, path: str, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
+    from clusterscore.files.workbook import open_workbook
+
+    return open_workbook(file, path, wanted, space)
+
+
+def _binary_reader(start: bytes, file: File) -> Reader | None:
+    forms: list[tuple[bytes, tuple[str, ...], Reader]] = [
+        (b"PAR1\x15", (".parquet",), open_parquet),
+        (b"PK\x03\x04", (".xlsx",), _open_workbook),
+        (b"\xd0\xcf\x11\xe0", (), _open_workbook),
+        (b"\x93NUMPY", (".npy",), arrays.open_npy),
+        (b"\x89HDF", (".h5ad", ".h5mu"), arrays.open_hdf5),
+        (b"MuData", (), arrays.open_hdf5),
     ]
     by_content = (reader for magic, _, reader in forms if start.startswith(magic))
-    by_name = (reader for _, suffix, reader in forms if source.path.lower().endswith(suffix))
+    by_name = (reader for _, suffixes, reader in forms if file.path.lower().endswith(suffixes))
     return next(by_content, None) or next(by_name, None)
