@@ -10,10 +10,10 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from oracles import noisy
+from oracles import noisy, unnamed
 
 import clusterscore as cs
-from clusterscore.inputs import engine as inside
+from clusterscore.inputs import frames as inside
 
 LAZY = ["polars-lazy", "duckdb", "dask", "spark"]
 BIG = 2**60
@@ -24,6 +24,8 @@ COLUMNS = {
     "whole": [BIG, BIG + 1, BIG + 1, BIG, BIG, BIG, BIG + 1, BIG],
     "float": [1.0, 1.0, float("nan"), 2.0, None, -1.0, 2.0, 0.0],
     "^odd 'name\"*$": [True, False] * 4,
+    "leiden_0.2": [0, 0, 0, 1, 1, 1, 2, 2],
+    "*": [5, 5, 6, 6, 7, 7, 5, 6],
     "weight": [1, 2, 0, 3, 1, 10**12, 1, 2],
 }
 
@@ -96,30 +98,32 @@ def frame(request):
 
 
 @pytest.mark.parametrize(
-    ("truth", "pred", "weights", "policy"),
+    ("truth", "pred", "weights_are", "policy"),
     [
         ("text", "big", None, "cluster"),
-        ("big", "float", "weight", "singletons"),
-        ("float", "text", "weight", "drop"),
-        ("^odd 'name\"*$", "whole", None, None),
+        ("big", "float", "counts", "singletons"),
+        ("float", "text", "sizes", "drop"),
+        ("^odd 'name\"*$", "leiden_0.2", None, None),
+        ("*", "text", "sizes", "singletons"),
     ],
 )
-def test_reports_are_equal(frame, truth, pred, weights, policy):
-    found = cs.evaluate(truth, pred, data=frame(COLUMNS), weights=weights, unassigned=policy)
-    expected = cs.evaluate(
-        COLUMNS[truth], COLUMNS[pred], weights=COLUMNS.get(weights), unassigned=policy
-    )
-    assert found.to_dict() == expected.to_dict()
+def test_reports_are_equal(frame, truth, pred, weights_are, policy):
+    options = {"weights_are": weights_are, "unassigned": policy, "ignore": None}
+    weights = weights_are and "weight"
+    found = cs.evaluate(truth, pred, data=frame(COLUMNS), weights=weights, **options)
+    expected = cs.evaluate(COLUMNS[truth], COLUMNS[pred], weights=COLUMNS.get(weights), **options)
+    assert unnamed(found) == unnamed(expected)
+    assert (found.origin.truth, found.origin.pred) == (truth, pred)
 
 
 @pytest.mark.parametrize(
-    "ids", [[7, 6, 5, 4, 3, 20, 21, 0], [7.0, 6.0, 5.0, 4.0, 3.0, 20.0, 21.0, 0.0]]
+    "ids", [[7, 6, 5, 4, 3, 20, 21, 0], [7.0, 6.0, 5.0, 4.0, 3.0, 20.5, 21.0, 0.0]]
 )
 def test_joins_with_unmatched_ids_and_weights(frame, ids):
     frames = [frame(COLUMNS), frame({"id": ids, "whole": COLUMNS["whole"]})]
     truth, pred = (dict(zip(keys, COLUMNS["whole"], strict=True)) for keys in (COLUMNS["id"], ids))
-    found = cs.count("whole", "whole", data=frames, id="id", weights="weight")
-    assert found == cs.count(truth, pred, weights=COLUMNS["weight"])
+    found = cs.count("whole", "whole", data=frames, id="id", weights="weight", weights_are="counts")
+    assert found == cs.count(truth, pred, weights=COLUMNS["weight"], weights_are="counts")
 
 
 def test_composite_ids_and_misplaced_rows(frame):
@@ -132,10 +136,8 @@ def test_composite_ids_and_misplaced_rows(frame):
 def test_comparisons_are_equal(frame):
     truth, first = noisy(300, 4)
     preds = {"k1": first, "k2": noisy(300, 4, 0.6)[1], "k3": first + 5}
-    assert (
-        cs.compare("truth", "k*", data=frame({"truth": truth} | preds)).to_dict()
-        == cs.compare(truth, preds).to_dict()
-    )
+    found = cs.compare("truth", "k*", data=frame({"truth": truth} | preds))
+    assert unnamed(found) == unnamed(cs.compare(truth, preds))
 
 
 @pytest.mark.parametrize(
@@ -161,7 +163,7 @@ def test_bad_weights_and_labels_are_refused(frame):
         "text": list("1234"),
     }
     for pred, weights, cause in [
-        ("a", "bad", "4 weights"),
+        ("a", "bad", "3 weights"),
         ("a", "huge", r"2\^53"),
         ("a", "text", "4 weights"),
         ("bad", None, "fractional"),
@@ -199,10 +201,10 @@ def test_the_engine_aggregates_and_only_cells_are_collected(frame, monkeypatch):
 @pytest.mark.parametrize("frame", LAZY, indirect=True)
 def test_the_limit_on_cells(frame, monkeypatch):
     data = frame({"a": range(30), "b": range(30)})
-    monkeypatch.setattr(inside, "FEW_CELLS", 5)
+    monkeypatch.setattr(inside, "FEW", 5)
     assert cs.count("a", "b", data=data).n == 30
-    monkeypatch.setattr(inside, "MAX_CELLS", 20)
-    with pytest.raises(cs.InputError, match=r"30 distinct pairs.*limit of 20"):
+    monkeypatch.setattr(inside, "MAX_FETCHED", 20)
+    with pytest.raises(cs.InputError, match=r"30 distinct rows.*limit of 20"):
         cs.count("a", "b", data=data)
 
 
@@ -213,9 +215,35 @@ def test_wide_duckdb_integers_stay_exact():
     assert cs.count("a", "b", data=relation) == cs.count([2**100, 2**100 + 1], ["x", "x"])
 
 
-def test_lazy_frames_need_ids_and_one_engine():
+def test_lazy_frames_need_ids_and_then_join_across_engines():
     lazy, other = pl.LazyFrame({"id": [1], "a": [1]}), duckdb.sql("SELECT 1 AS id, 1 AS a")
     with pytest.raises(cs.InputError, match="no order"):
         cs.count("a", "a", data=[lazy, lazy], by_order=True)
-    with pytest.raises(cs.InputError, match="own engine"):
-        cs.count("a", "a", data=[lazy, other], id="id")
+    elsewhere = duckdb.connect().sql("SELECT 1 AS id, 1 AS a")
+    for data in [lazy, other], [other, elsewhere]:
+        assert cs.count("a", "a", data=data, id="id") == cs.count([1], [1])
+
+
+def test_fractional_ids_join(frame):
+    frames = [frame({"id": ids, "label": [0, 1]}) for ids in ([0.5, 1.5], [1.5, 0.5])]
+    assert cs.count("label", "label", data=frames, id="id") == cs.count([0, 1], [1, 0])
+
+
+def test_a_total_of_exactly_two_to_the_53(frame):
+    assert (
+        cs.count("a", "a", data=frame({"a": [0, 1], "w": [2**53 - 1, 1]}), weights="w").n == 2**53
+    )
+
+
+def test_duckdb_columns_are_told_apart():
+    both = duckdb.sql("FROM (VALUES (0, 0), (0, 1), (1, 0), (1, 1))").project(
+        '#1 AS topic, #2 AS "Topic"'
+    )
+    assert cs.evaluate("topic", "Topic", data=both).ari == -0.5
+    joined = duckdb.sql(
+        "SELECT * FROM (SELECT range id, range % 2 t FROM range(4)) a "
+        "JOIN (SELECT range id, range // 2 p FROM range(4)) b ON a.id = b.id"
+    )
+    assert cs.evaluate("t", "p", data=joined).ari == -0.5
+    moments = duckdb.sql("SELECT make_timestamp_ns(range) AS t, 1 AS p FROM range(3)")
+    assert cs.evaluate("t", "p", data=moments).n_classes == 3

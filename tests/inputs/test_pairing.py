@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -29,7 +32,10 @@ def test_positions_pair_rows():
 
 def test_weights_follow_their_ids_or_else_the_truth():
     for weights in ([1, 2, 4], {"z": 4, "y": 2, "x": 1}, pd.Series({"y": 2, "z": 4, "x": 1})):
-        assert cells(cs.count(TRUTH, PRED, weights=weights)) == {("a", 1): 3, ("b", 2): 4}
+        assert cells(cs.count(TRUTH, PRED, weights=weights, weights_are="counts")) == {
+            ("a", 1): 3,
+            ("b", 2): 4,
+        }
 
 
 def test_ids_on_one_side_are_accounted_for():
@@ -74,7 +80,7 @@ def test_a_frame_joins_a_file_by_the_text_of_its_ids(write):
         (TRUTH, PRED, {"weights": [1, 2]}, "lengths differ"),
         (TRUTH, PRED, {"weights": {"x": 1}}, "2 weights are"),
         ([0, 1], [0, 1], {"weights": [1, -1]}, "1 weight is"),
-        ([0, 1], [0, 1], {"weights": [0.5, None]}, "2 weights are"),
+        ([0, 1], [0, 1], {"weights": [0.5, None]}, "1 weight is"),
         ([0, 1], [0, 1], {"weights": ["1", "2"]}, "2 weights are"),
         ([0, 1], [0, 1], {"weights": [2**53, 1.0]}, r"2\^53"),
         ([0, 1], [0, 1], {"id": "x"}, "data="),
@@ -112,8 +118,10 @@ def test_a_dict_beside_a_list_is_not_told_to_pair_by_order():
 def test_a_join_of_frames_is_stated():
     frames = [x.rename_axis("item").reset_index() for x in (TRUTH, PRED)]
     assert "joined on 'item'" in str(cs.evaluate("label", "bin", data=frames))
-    with pytest.raises(cs.InputError, match="its own engine"):
-        cs.evaluate("label", "bin", data=[frames[0], pl.from_pandas(frames[1]).lazy()])
+    assert (
+        cells(cs.count("label", "bin", data=[frames[0], pl.from_pandas(frames[1]).lazy()]))
+        == JOINED
+    )
 
 
 def test_an_index_that_could_be_rows_or_ids_is_refused_until_it_is_named():
@@ -131,3 +139,48 @@ def test_rows_keep_their_ids_whatever_else_is_given():
     assert [row.id for row in cs.misplaced(truth, [0, 0, 0], weights=weights)] == [3]
     fractions = [x.set_axis(x.index.map({"x": 0.5, "y": 1.5, "z": 2.0})) for x in (TRUTH, PRED)]
     assert cells(cs.count(*fractions)) == JOINED
+
+
+def test_a_repeated_id_is_refused_beside_a_list(write):
+    for data in write("id,label\n1,a\n1,b\n"), pd.DataFrame({"id": [1, 1], "label": ["a", "b"]}):
+        with pytest.raises(cs.InputError, match="repeated"):
+            cs.count("label", [0, 1], data=data, id="id")
+
+
+def test_a_list_of_masked_values():
+    for values in [1, 2, 3], [1.0, 2.0, 3.0], ["a", "b", "c"]:
+        masked = np.ma.array(values, mask=[0, 1, 0])
+        assert cs.count(list(masked), [0, 0, 0]) == cs.count(masked, [0, 0, 0])
+
+
+def test_label_maps_are_scored_item_by_item(tmp_path):
+    truth, pred = np.random.default_rng(0).integers(3, size=(2, 4, 5, 6))
+    for maps in (truth, pred), (truth[0], pred[0]):
+        expected, paths = (
+            cs.evaluate(*map(np.ravel, maps)).ari,
+            [tmp_path / "t.npy", tmp_path / "p.npy"],
+        )
+        for path, labels in zip(paths, maps, strict=True):
+            np.save(path, labels)
+        assert cs.evaluate(*maps).ari == cs.evaluate(data=paths).ari == expected
+
+
+def test_each_message_s_advice_gives_the_right_result():
+    truth, sets = [0, 0, 1, 1], [{0, 1}, {2, 3}]
+    one_hot, shares = np.eye(2)[truth], np.eye(2)[truth] * 0.8 + 0.1
+    for given in (truth, shares), (one_hot, shares), (one_hot, one_hot):
+        with pytest.raises(cs.InputError, match="argmax"):
+            cs.evaluate(*given)
+    assert cs.evaluate(truth, shares.argmax(axis=-1)).ari == 1
+    with pytest.raises(cs.InputError, match=r"from_groups\(sets\)"):
+        cs.evaluate(truth, sets)
+    communities = SimpleNamespace(communities=sets)  # as cdlib returns them
+    for given in cs.from_groups(sets), communities:
+        with pytest.raises(cs.InputError, match=r"dict\(enumerate"):
+            cs.evaluate(truth, given)
+        assert cs.evaluate(dict(enumerate(truth)), given).ari == 1
+    whole, short = pd.Series(truth), pd.Series([7, 8, 8], index=[0, 2, 3])
+    with pytest.raises(cs.InputError, match="to_dict") as refusal:
+        cs.evaluate(whole, short)
+    assert "by_order" not in str(refusal.value)
+    assert cs.evaluate(whole.to_dict(), short.to_dict(), unassigned="drop").ari == 1

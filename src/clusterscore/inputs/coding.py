@@ -62,7 +62,7 @@ def _from_list(values: list[Any] | tuple[Any, ...]) -> Coded:
     with suppress(struct.error, TypeError, OverflowError):  # struct refuses what it cannot hold
         if isinstance(first, int | np.integer) and not isinstance(first, bool):
             return _from_integers(_packed(values, "q"))
-        if isinstance(first, float):
+        if type(first) is float:  # NumPy's own may stand beside masked ones
             floats = _packed(values, "d")
             if max(-np.fmin.reduce(floats), np.fmax.reduce(floats)) < 2**53:  # or an int may round
                 return _from_floats(floats)
@@ -75,6 +75,8 @@ def _from_list(values: list[Any] | tuple[Any, ...]) -> Coded:
     try:
         return Coded.of(values)
     except TypeError:
+        if any(value is np.ma.masked for value in values):
+            return _from_list([None if value is np.ma.masked else value for value in values])
         if all(isinstance(value, list | np.ndarray) and len(value) == 1 for value in values):
             return _from_list([value[0] for value in values])
         raise not_flat(next((v for v in values if v.__hash__ is None), first)) from None
@@ -220,12 +222,13 @@ def _from_polars(values: Any) -> Coded:
     import polars as pl
 
     values = values.alias("labels")  # Polars reads some names as patterns
-    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Int128, pl.UInt128, pl.Null):
+    if values.dtype.is_nested() or str(values.dtype) in ("Object", "Int128", "UInt128", "Null"):
         return _from_list(values.to_list())
     if values.dtype in (pl.String, pl.Categorical, pl.Enum):
         coded = values
         if values.dtype == pl.String:  # categories of its own, not Polars' global ones
-            coded = values.cast(pl.Categorical(pl.Categories.random()))
+            own = [pl.Categories.random()] if hasattr(pl, "Categories") else []
+            coded = values.cast(pl.Categorical(*own))
         labels = coded.unique().drop_nulls()
         place = np.full(int(labels.to_physical().max() or 0) + 2, -1)
         place[labels.to_physical().to_numpy()] = np.arange(len(labels))

@@ -1,35 +1,125 @@
-"""From the arguments of `evaluate`, `count` and `compare` to a dataset."""
+"""A plan with its executor: where every verb gets its rows and tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from clusterscore.errors import InputError, option, quoted
-from clusterscore.files.file import Column
 from clusterscore.files.workspace import Workspace
-from clusterscore.inputs.beside import beside_arrays
-from clusterscore.inputs.coding import library
-from clusterscore.inputs.memory import Part, by_id, by_own_ids, by_position, count_unchecked, pair
-from clusterscore.inputs.roles import candidates_beside, choose
-from clusterscore.inputs.rows import Dataset, Rows
-from clusterscore.inputs.sources import Side, candidate_names, is_file, open_side, reading
+from clusterscore.inputs import memory
+from clusterscore.inputs.file_source import FileSource
+from clusterscore.inputs.options import RULES, Labels, Options, check
+from clusterscore.inputs.pairing import no_order
+from clusterscore.inputs.plan import Origin, Plan
+from clusterscore.inputs.planning import Request, make_plan
+from clusterscore.inputs.rows import Rows
 from clusterscore.table.counted import Table
-from clusterscore.table.labels import Coded
-from clusterscore.table.rules import as_list
+from clusterscore.table.labels import MISSING_TEXTS
+from clusterscore.table.rules import UNSET, Rules
+from clusterscore.table.selection import Selection
+from clusterscore.table.weights import check_weights_are
 
-Ids = Column | Sequence[Column] | None
+if TYPE_CHECKING:
+    from clusterscore.inputs.engine import Engine
+    from clusterscore.inputs.reduced import Reduced
+
+Selected: TypeAlias = "Selection | Reduced"  # a table under the rules, in memory or in an engine
 
 
-def count(
-    truth: Any = None,
-    pred: Any = None,
-    *,
-    data: Any = None,
-    id: Ids = None,
-    by_order: bool = False,
-    weights: Any = None,
-) -> Table:
+class Dataset:
+    def __init__(self, plan: Plan, options: Options, space: Workspace, numbered: bool) -> None:
+        self.plan, self.names, self.rules = plan, list(plan.preds), _rules(plan, options)
+        self._weights_are = options.get("weights_are")
+        check_weights_are(self._weights_are)
+        if self._weights_are and not plan.weight:
+            raise InputError(f"{option('weights_are')} needs {option('weights')}.")
+        self._engine = _engine(plan, space, numbered)
+        if not self._engine:
+            self._rows = memory.rows_of(plan).weighed(self._weights_are)
+
+    @property
+    def in_memory(self) -> bool:
+        return self._engine is None
+
+    def rows(self, preds: Sequence[int]) -> Rows:
+        """With these clusterings. An engine's rows come grouped."""
+        if self._engine:
+            return self._engine.rows(preds).weighed(self._weights_are)
+        return replace(self._rows, preds=[self._rows.preds[i] for i in preds])
+
+    def each_row(self, pred: int) -> Rows:
+        """Ungrouped, and with their ids."""
+        if self._engine:
+            return self._engine.each_row(pred).weighed(self._weights_are)
+        return self.rows([pred])
+
+    def table(self, pred: int = 0) -> Table:
+        return self.rows([pred]).table().sealed()
+
+    def selection(self, pred: int = 0) -> Selected:
+        if self._engine and not self.plan.weight:
+            from clusterscore.inputs.reduced import select_in
+
+            return select_in(self._engine, pred, self.rules)
+        return Selection.of(self.table(pred), self.rules)
+
+    def origin(self, pred: int = 0) -> Origin:
+        return self.plan.origin(self.names[pred])
+
+
+@contextmanager
+def open_dataset(request: Request, *, numbered: bool = False) -> Iterator[Dataset]:
+    """`numbered` keeps each row's id or number."""
+    with Workspace() as space:
+        yield Dataset(make_plan(request, space), request.options, space, numbered)
+
+
+def _engine(plan: Plan, space: Workspace, numbered: bool) -> "Engine | None":
+    """Small files are quicker in memory, and a guessed encoding is checked there."""
+    files = [source.opened for source in plan.sources if isinstance(source, FileSource)]
+    if not plan.preds:  # a tree's truth keeps the order of its leaves
+        if not plan.truth.source.has_order:
+            raise no_order()
+        return None
+    if len(files) == len(plan.sources):
+        is_checked = plan.joined and any(file.guessed_encoding for file in files)
+        if is_checked or not any(file.is_large for file in files):
+            return None
+    elif any(source.has_order for source in plan.sources):
+        return None
+    from clusterscore.inputs.engine import Engine
+
+    return Engine.of(plan, space, numbered)
+
+
+def rules_in(options: Options, na_is_set: bool = False) -> Rules:
+    ignore, noise = options.get("ignore", UNSET), options.get("noise", UNSET)
+    return Rules(ignore, noise, options.get("unassigned"), options.get("sample"), na_is_set)
+
+
+def _rules(plan: Plan, options: Options) -> Rules:
+    files = [source for source in plan.sources if isinstance(source, FileSource)]
+    rules = rules_in(options, any(source.file.na != MISSING_TEXTS for source in files))
+    for source in files:
+        if guess := source.opened.guessed_encoding:
+            typed = (str(x) for x in (*source.spellings, *source.file.na) if not str(x).isascii())
+            if text := next(typed, None):
+                raise InputError(
+                    f"{source.title} is not UTF-8, and {guess} is only a guess, so {quoted(text)} "
+                    f"might not be found in it. Name its encoding with {option('encoding')}."
+                )
+    return rules
+
+
+def plain_table(truth: Labels, pred: Labels, options: Options) -> Table | None:
+    """The table of two bare arrays, which need no plan."""
+    if any(options.get(name) is not None for name in ("data", "id", "weights", "weights_are")):
+        return None
+    return memory.on_plain_arrays(Table.from_rows, truth, pred)
+
+
+def count(truth: Labels = None, pred: Labels = None, **options: Unpack[Options]) -> Table:
     """Count the items of each class in each cluster. The arguments are those of `evaluate`.
 
     Missing and noise labels are kept as cells, so that tables can be added before `Report`
@@ -38,147 +128,8 @@ def count(
     >>> count(["a", "a", None], [1, 1, -1]).to_rows()
     [(None, -1, 1), ('a', 1, 2)]
     """
-    return counted_and_read(truth, pred, data, id, by_order, weights)[0]
-
-
-def counted_and_read(
-    truth: Any, pred: Any, data: Any, id: Ids, by_order: bool, weights: Any
-) -> tuple[Table, str | None]:
-    if data is id is weights is None and (table := count_unchecked(truth, pred)):
-        return table.sealed(weighted=False), None
-    with open_dataset(truth, pred, data, id, by_order, weights) as dataset:
-        return dataset.table(), dataset.reading
-
-
-@contextmanager
-def open_dataset(
-    truth: Any,
-    pred: Any,
-    data: Any,
-    id: Ids,
-    by_order: bool,
-    weights: Any,
-    *,
-    many: bool = False,
-    numbered: bool = False,
-) -> Iterator[Dataset]:
-    """`many` takes several clusterings for `pred`. `numbered` keeps each row's id or number."""
-    keyword = option("data")
-    if id is not None and by_order:
-        raise InputError(f"Pair rows with {option('id')} or {option('by_order', True)}, not both.")
-    if data is None and not isinstance(truth, str) and is_file(truth):
-        truth, pred, data = None, None, [truth, *(as_list(pred) if many else [pred])]
-    if data is None:
-        if id is not None:
-            raise InputError(f"{option('id')} names a column of {keyword}, which is not given.")
-        preds = _named(pred, many)
-        yield Dataset.in_memory(list(preds), pair(truth, preds, weights, by_order))
-        return
-    inputs = list(data) if isinstance(data, list | tuple) else [data]
-    if not inputs or (len(inputs) > 2 and not many):
-        raise InputError(f"{keyword} takes one input, or two: the truth's, then the prediction's.")
-    is_index = library(pred) == "pandas" and not hasattr(pred, "index")  # as in df.columns[1:]
-    is_listed = many and not isinstance(pred, Mapping) and (is_index or not library(pred))
-    columns = as_list(pred) if is_listed or pred is None else [pred]
-    with Workspace() as space:
-        if all(map(_is_column, [truth, weights, *columns])):
-            sides = _open_sides(inputs, truth, columns, weights, id, space)
-            choose(sides, truth, columns, weights, by_order=by_order, many=many)
-            dataset = _from_sides(sides, by_order, numbered, space)
-            id_names = [str(sides[0].names[i]) for i in sides[0].ids]
-            id_names = ["id" if name.isdigit() or not name else name for name in id_names]
-            yield replace(dataset, id_names=id_names or dataset.id_names)
-        elif len(inputs) == 1:
-            by_name = is_listed and all(map(_is_column, columns))
-            given = columns if by_name else list(_named(pred, many).values())
-            wanted = [x for x in (truth, weights, *given) if isinstance(x, str | int)]
-            side = open_side(inputs[0], "the frame", wanted, as_list(id), space)
-            pred = candidates_beside(side, truth, columns, weights) if by_name else pred
-            yield beside_arrays(side, truth, _named(pred, many), weights, by_order)
-        else:
-            raise InputError(f"With several inputs in {keyword}, name each column.")
-
-
-def _is_column(value: object) -> bool:
-    return value is None or isinstance(value, str | int)
-
-
-def _named(preds: Any, many: bool) -> dict[str, Any]:
-    if not many:
-        return {"pred": preds}
-    if isinstance(preds, Mapping):
-        named = {str(name): labels for name, labels in preds.items()}
-    elif hasattr(preds, "columns"):
-        named = {str(name): preds[name] for name in getattr(preds, "column_names", preds.columns)}
-    elif isinstance(preds, list | tuple) and not any(map(_is_column, preds)):
-        named = {str(i): labels for i, labels in enumerate(preds, 1)}
-    else:
-        raise InputError(
-            "Give the clusterings as a dict of name to labels, or as column names with "
-            f"{option('data')}."
-        )
-    if not named:
-        raise InputError("There are no clusterings to compare.")
-    if isinstance(preds, Mapping) and len(named) < len(preds):
-        raise InputError("Two clusterings have the same name, once names are written as text.")
-    return named
-
-
-def _open_sides(
-    inputs: list[Any], truth: Any, preds: list[Column], weights: Any, id: Ids, space: Workspace
-) -> list[Side]:
-    if sum(getattr(x, "path", x) == "-" for x in inputs if is_file(x)) > 1:
-        raise InputError("Standard input can be read only once.")
-    truths, ids = as_list(truth), as_list(id)
-    if len(inputs) == 1:
-        return [open_side(inputs[0], "the frame", truths + preds + as_list(weights), ids, space)]
-    sides = [open_side(inputs[0], "the truth frame", truths, ids, space)]
-    for n, data in enumerate(inputs[1:], 1):
-        title = "the prediction frame" if len(inputs) == 2 else f"prediction frame {n}"
-        sides.append(open_side(data, title, preds, ids, space))
-    return sides
-
-
-def _from_sides(sides: list[Side], by_order: bool, numbered: bool, space: Workspace) -> Dataset:
-    names, line = candidate_names(sides), reading(sides)
-    if all(side.lazy for side in sides) or any(side.lazy and not side.file for side in sides):
-        from clusterscore.inputs.engine import plan
-
-        query = plan(sides, space, numbered)
-
-        def rows(preds: Sequence[int]) -> Rows:
-            return _without_headers(query.rows(preds), sides, preds)
-
-        return Dataset(names, rows, query.each_row, query.weighted, line)
-
-    parts, as_file = [], any(side.file for side in sides)
-    for side in sides:
-        cells = side.load(side.labels + as_list(side.weight))
-        weights = side.numbers(cells.pop()) if side.weight is not None else None
-        ids = side.load_ids(as_file) if side.ids else getattr(side.frame, "index", None)
-        labels = [*map(side.coded, cells)] if side.file else cells
-        parts.append(Part(side.title, labels, ids, weights))
-    if sides[0].ids:
-        paired = by_id(parts)
-    elif by_order or len(sides) == 1 or any(part.ids is None for part in parts):
-        paired = by_position(parts)
-    else:
-        paired = by_own_ids(parts)
-    return Dataset.in_memory(names, paired, line)
-
-
-def _without_headers(rows: Rows, sides: list[Side], preds: Sequence[int]) -> Rows:
-    """Files that were joined end to end hold their header again, as if it were an item."""
-    names = [side.names[i] for side in sides for i in side.labels]
-
-    def holds(column: Coded, name: str) -> Any:
-        return ((column.labels == name) | (column.labels == f"\ufeff{name}"))[column.index]
-
-    truth, pred = names[0], names[preds[0] + 1]
-    could_repeat = sides[0].file and not truth.isdigit() and truth != pred
-    if could_repeat and (holds(rows.truth, truth) & holds(rows.preds[0], pred)).any():
-        raise InputError(
-            f"The header ({quoted(truth)}, {quoted(pred)}) occurs again among the rows of "
-            f"{sides[0].title}, as when files are joined end to end. Delete the repeats."
-        )
-    return rows
+    check(options, "count", without=RULES)
+    if table := plain_table(truth, pred, options):
+        return table.sealed()
+    with open_dataset(Request(truth, pred, options)) as dataset:
+        return dataset.table()

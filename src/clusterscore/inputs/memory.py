@@ -1,223 +1,243 @@
-"""Pairing labels that are in memory: by position, or by id where they carry ids."""
+"""The executor that loads a plan's columns, and pairs them with NumPy."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
-from clusterscore.errors import InputError, option, quoted
+from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.inputs.coding import code, library
-from clusterscore.inputs.rows import Rows, check_lengths, missing_ids, no_match, repeated_ids
-from clusterscore.table.counted import Table
-from clusterscore.table.labels import Array, Coded, Ints, is_missing, objects
+from clusterscore.inputs.file_source import ROW_NUMBER, FileSource
+from clusterscore.inputs.ids import (
+    IdFaults,
+    as_saved,
+    check_lengths,
+    composite,
+    id_order,
+    id_values,
+    is_absent,
+    no_match,
+)
+from clusterscore.inputs.options import Labels
+from clusterscore.inputs.plan import INDEX, Column, Plan
+from clusterscore.inputs.rows import Rows
+from clusterscore.inputs.sources import Cells, Container, Source
+from clusterscore.table.labels import Array, Coded, Ints
 from clusterscore.table.tally import SAMPLE, WrongGuess
 from clusterscore.table.threads import BLOCK, side_by_side
-from clusterscore.table.weights import bad_counts, whole_counts
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
-    """Columns that share their rows. The first part's first column is the truth."""
+def rows_of(plan: Plan) -> Rows:
+    loaded = Loaded.of(plan)
+    labels = [plan.truth, *plan.preds.values(), *plan.per]
+    coded = side_by_side(loaded.labels, labels, _releases_gil(loaded.cells[plan.truth]))
+    weights = plan.weight.source.weights(loaded.cells[plan.weight]) if plan.weight else None
+    lengths = {column.source: len(x) for column, x in zip(labels, coded, strict=True)}
+    if plan.weight and weights is not None:
+        lengths[plan.weight.source] = len(weights)
 
-    title: str
-    columns: Sequence[Any]
-    ids: Any = None
-    weights: Any = None
-
-
-def from_groups(
-    groups: Iterable[Iterable[Hashable]] | Mapping[Any, Iterable[Hashable]],
-) -> dict[Any, Any]:
-    """Turn lists of members into {id: group}. Groups are numbered, or keep a dict's keys.
-
-    >>> from_groups([["a", "b"], ["c"]])
-    {'a': 0, 'b': 0, 'c': 1}
-    """
-    labels: dict[Any, Any] = {}
-    repeated = {}
-    for label, members in groups.items() if isinstance(groups, Mapping) else enumerate(groups):
-        if isinstance(members, str | bytes) or not isinstance(members, Iterable):
-            raise InputError(f"Each group must be a collection of ids, not {quoted(members)}.")
-        for member in members:
-            if member in labels:
-                repeated[member] = True
-            labels[member] = label
-    if repeated:
-        raise repeated_ids("the groups", len(repeated), repeated)
-    return labels
-
-
-def pair(truth: Any, preds: Mapping[str, Any], weights: Any, by_order: bool = False) -> Rows:
-    """Pair containers, by the ids of dicts and pandas objects if they have any."""
-    parts = as_parts(truth, preds, weights)
-    if by_order or all(part.ids is None for part in parts):
-        return by_position(parts)
-    return by_own_ids(parts)
-
-
-def as_parts(truth: Any, preds: Mapping[str, Any], weights: Any) -> list[Part]:
-    parts = [_part("truth", truth), *(_part(name, pred) for name, pred in preds.items())]
-    if weights is not None:
-        keyed = _part("weights", weights)
-        parts.append(Part("weights", [], keyed.ids, keyed.columns[0]))
-    return parts
-
-
-def _part(title: str, values: Any) -> Part:
-    if isinstance(values, np.ndarray | list):
-        return Part(title, [values])
-    if isinstance(values, Mapping):
-        return Part(title, [list(values.values())], list(values))
-    index = getattr(values, "index", None) if library(values) == "pandas" else None
-    return Part(title, [values], index)
-
-
-def is_default(ids: Any) -> bool:
-    """Whether a pandas index is only the row numbers."""
-    return not isinstance(ids, list) and bool(
-        ids.dtype.kind in "iu" and (ids == np.arange(len(ids))).all()
+    linked = None
+    if plan.joined:
+        ids, rows = _join(plan, loaded, lengths)
+        linked = rows[labels[1].source] if labels[1].source.lacking_are_alone else None
+        coded = [
+            _spread(x, rows[c.source], ids, c.source) for c, x in zip(labels, coded, strict=True)
+        ]
+        if plan.weight and weights is not None:
+            spread = np.full(len(ids), np.nan, float if weights.dtype.kind == "f" else object)
+            spread[rows[plan.weight.source]] = weights
+            weights = spread
+    else:
+        check_lengths([*map(described, lengths)], list(lengths.values()))
+        for source in plan.ids.keys() & lengths.keys():
+            if plan.ids[source][0].source is source:
+                places([loaded.ids(plan.ids[source])], [source.title])
+        ids = loaded.row_names(plan.row_names)
+    truth, *others = coded
+    return Rows(
+        truth,
+        others[: len(plan.preds)],
+        others[len(plan.preds) :],
+        None,
+        weights,
+        ids=ids,
+        linked=linked,
     )
 
 
-def by_own_ids(parts: list[Part]) -> Rows:
-    first, *others = keyed = [part for part in parts if part.ids is not None]
-    bare = [part for part in parts if part.ids is None and part.columns]
-    if all(library(part.ids) == "pandas" for part in keyed):
-        identical = all(part.ids.equals(first.ids) for part in others)
-        if identical or all(is_default(part.ids) for part in keyed):
-            return by_position(parts)
-    elif not bare and all(list(part.ids) == list(first.ids) for part in others):
-        return by_position(parts)
-    if positional := bare + [part for part in keyed if is_default(part.ids)]:
-        own = next(part for part in keyed if not is_default(part.ids))
-        otherwise = f"Or pair by position, with plain arrays or {option('by_order', True)}."
-        if isinstance(own.ids, list):  # a dict's order seldom means anything
-            otherwise = "If its positions are the ids, pass dict(enumerate(labels))."
-        raise InputError(
-            f"The indexes differ: {own.title} has its own ids, but {positional[0].title} has only "
-            f"positions, so rows could be paired either way. Give both their ids. {otherwise}"
+def described(source: Source) -> str:
+    """A title that shows how a file's first line was taken, which may explain its length."""
+    return (
+        f"{source.title} ({source.opened.how})" if isinstance(source, FileSource) else source.title
+    )
+
+
+@dataclass(frozen=True)
+class Loaded:
+    cells: dict[Column, Cells]
+    as_text: bool  # whether ids are compared as a file would hold them
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Loaded":
+        """One query for each source, as a lazy frame's rows may come in another order each time."""
+        wanted = dict.fromkeys([*plan.columns, *chain(*plan.ids.values()), *plan.row_names])
+        cells: dict[Column, Cells] = {}
+        for source in plan.sources:
+            own = [column for column in wanted if column.source is source and column.place >= 0]
+            cells.update(zip(own, source.load([column.place for column in own]), strict=True))
+        return cls(cells, plan.joined and any(source.is_file for source in plan.sources))
+
+    def labels(self, column: Column) -> Coded:
+        return column.source.labels(self.cells[column])
+
+    def ids(self, keys: Sequence[Column]) -> Array:
+        source, place = keys[0].source, keys[0].place
+        if place == ROW_NUMBER:
+            n = next(len(cells) for column, cells in self.cells.items() if column.source is source)
+            start = source.file.number_from if isinstance(source, FileSource) else 0
+            ids = np.arange(n) + (start or 0)
+        elif place == INDEX:
+            ids = id_values(source.index)
+        else:
+            ids = composite([source.ids(self.cells[key]) for key in keys])
+        return as_saved(ids) if self.as_text and not (source.is_file and place >= 0) else ids
+
+    def row_names(self, keys: Sequence[Column]) -> Labels:
+        if not keys:
+            return None
+        return keys[0].source.index if keys[0].place == INDEX else self.ids(keys)
+
+
+def coded_together(ids: Sequence[Array]) -> tuple[Array, list[Ints]]:
+    """All the ids, which may include unused ones, and each source's places among them."""
+    if all(own.dtype == np.int64 for own in ids):
+        every = code(np.concatenate(ids))
+    else:
+        every = Coded.of([*chain(*(own.tolist() for own in ids))])
+    return every.labels, np.split(every.index, np.cumsum([len(own) for own in ids])[:-1])
+
+
+def places(
+    ids: Sequence[Array], titles: Sequence[str], *, may_repeat: bool = False
+) -> tuple[Array, list[Ints]]:
+    """The same, once each source's ids are checked."""
+    every, found = coded_together(ids)
+    absent = np.zeros(len(every), bool)
+    if every.dtype == object:
+        absent[:] = [type(id) is not str and is_absent(id) for id in every.tolist()]
+    for title, own in zip(titles, found, strict=True):
+        twice = every[:0] if may_repeat else every[np.flatnonzero(np.bincount(own) > 1)]
+        missing = int(absent[own].sum())
+        lowest = twice[:0] if missing else twice[id_order(twice)[:4]]
+        IdFaults(missing, len(twice), lowest.tolist()).check(title)
+    return every, found
+
+
+def _join(
+    plan: Plan, loaded: Loaded, lengths: dict[Source, int]
+) -> tuple[Array, dict[Source, Ints]]:
+    """A full join: its ids, and the rows that each source's go to. The truth's come first."""
+    owners = list(dict.fromkeys(plan.ids[source][0].source for source in plan.sources))
+    ids = [loaded.ids(plan.ids[owner]) for owner in owners]
+    every, found = places(ids, [owner.title for owner in owners])
+    row_of, n = np.full(len(every), -1), 0
+    for owner, own, place in zip(owners, ids, found, strict=True):
+        known = row_of[place]
+        is_matched = (known >= 0) & (known < len(ids[0]))
+        has_no_links = not (len(own) and n) and (
+            owner.lacking_are_alone or owners[0].lacking_are_alone
         )
-    if parts[-1].ids is None:  # plain weights follow the truth's order
-        weights = parts.pop().weights
-        check_lengths(["truth", "weights"], [len(first.ids), len(weights)])
-        parts[0] = Part(first.title, first.columns, first.ids, weights)
-    return by_id(parts)
+        if owner is not owners[0] and not is_matched.any() and not has_no_links:
+            raise no_match([owners[0].title, owner.title], [ids[0][:20], own[:20]])
+        new = place[known < 0]
+        row_of[new], n = np.arange(n, n + len(new)), n + len(new)
+    _check_unmatched(plan, owners, every, found)
+    rows = {}
+    for source in plan.sources:
+        owner = plan.ids[source][0].source
+        rows[source] = row_of[found[owners.index(owner)]]
+        check_lengths([owner.title, source.title], [len(rows[source]), lengths[source]])
+    joined = np.empty(n, every.dtype)
+    joined[row_of[row_of >= 0]] = every[row_of >= 0]
+    return joined, rows
 
 
-def by_position(parts: Sequence[Part]) -> Rows:
-    titles = [part.title for part in parts for _ in part.columns]
-    given = [column for part in parts for column in part.columns]
-    releases_gil = library(given[0]) in ("pandas", "polars", "pyarrow") and _is_long(given[0])
-    truth, *preds = columns = side_by_side(code, given, releases_gil)
-    lengths, weights = [len(column) for column in columns], None
-    for part in parts:
-        if part.weights is not None:
-            weights = _weights(part.weights)
-            titles, lengths = [*titles, "weights"], [*lengths, len(weights)]
-    check_lengths(titles, lengths)
-    ids = next((part.ids for part in parts if part.columns and part.ids is not None), None)
-    return Rows(truth, preds, weights, ids)
+def _check_unmatched(plan: Plan, owners: list[Source], every: Array, found: list[Ints]) -> None:
+    """Two cases in which an id that finds no partner shows that the ids were misread."""
+    sources = np.bincount(np.concatenate(found), minlength=len(every))
+    for owner, own in zip(owners, found, strict=True):
+        if isinstance(owner, Container) and plan.ids[owner][0].place == ROW_NUMBER:
+            if beyond := np.count_nonzero(sources) - len(own):
+                raise InputError(
+                    f"{owner.title} has no ids, so links must hold its positions, from 0 to "
+                    f"{len(own) - 1:,}. They hold {counted(beyond, 'other id')}. "
+                    "Pass a dict of id to label."
+                )
+        elif isinstance(owner, FileSource) and owner.opened.guessed_encoding:
+            alone = every[own[sources[own] == 1]].tolist()
+            if doubtful := [id for id in alone if not str(id).isascii()]:
+                raise InputError(
+                    f"{owner.title} is not UTF-8. Read as {owner.opened.guessed_encoding}, which is "
+                    f"a guess, it has ids that match nothing ({examples(doubtful)}). "
+                    f"Name its encoding with {option('encoding')}."
+                )
 
 
-def _is_long(column: Any) -> bool:
+def _spread(column: Coded, rows: Ints, ids: Array, source: Source) -> Coded:
+    """A column over all the joined rows."""
+    if source.lacking_are_alone:
+        return _components(column, rows, ids)
+    codes = np.full(len(ids), -1)
+    codes[rows] = column.index
+    if len(rows) == len(ids):
+        return Coded(codes, column.labels)
+    return Coded.nullable(codes, column.labels.tolist())
+
+
+def _components(column: Coded, rows: Ints, ids: Array) -> Coded:
+    """Linked ids over all the joined rows: an id in no link is alone, and names its own group."""
+    codes = np.arange(len(ids))
+    codes[rows] = rows[column.index]
+    if ids.dtype == object:
+        return Coded(codes, ids)
+    order = np.argsort(ids)
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    return Coded(rank[codes], ids[order])
+
+
+def _is_long(column: Cells) -> bool:
     return hasattr(column, "__len__") and len(column) > 2 * BLOCK
 
 
-def count_unchecked(truth: Any, pred: Any) -> Table | None:
-    """Count two long integer arrays on a sample's ranges. None if they do not suit, or stray."""
-    columns = []
-    for values in (truth, pred):
-        if type(values) is not np.ndarray or values.shape != (truth.size,) or not _is_long(values):
-            return None
-        if values.dtype.kind != "i" or not values.dtype.isnative:
-            return None
-        sample = np.append(values[:: len(values) // SAMPLE | 1], values[-1])
-        low, high = int(sample.min()), int(sample.max())
-        if high - low > len(sample) or high == 2**63 - 1:
-            return None
-        columns.append(Coded(values, np.arange(low, high + 1), low, guessed=True))
-    try:
-        return Table.from_rows(columns[0], columns[1])
-    except WrongGuess:
+def _releases_gil(column: Cells) -> bool:
+    return library(column) in ("pandas", "polars", "pyarrow") and _is_long(column)
+
+
+def on_plain_arrays(work: Callable[[Coded, Coded], T], truth: Labels, pred: Labels) -> T | None:
+    """`work` on two flat arrays of one length, which need no plan. None for any other input."""
+    if type(truth) is not np.ndarray or type(pred) is not np.ndarray:
         return None
+    if truth.ndim != 1 or truth.shape != pred.shape:
+        return None
+    if (first := _guessed(truth)) and (second := _guessed(pred)):
+        try:
+            return work(first, second)
+        except WrongGuess:
+            pass
+    return work(code(truth), code(pred))
 
 
-def _weights(values: Any) -> Ints:
-    if hasattr(values, "mask") and np.ma.isMaskedArray(values):
-        values = np.ma.filled(values.astype(object), np.nan) if values.mask.any() else values.data
-    array = np.asarray(values)
-    if array.dtype.kind in "US" or (array.dtype.kind == "f" and isinstance(values, list | tuple)):
-        array = np.asarray(values, object)  # as they were typed, with no rounding
-    if array.shape[1:] not in ((), (1,)) or not array.ndim:
-        raise InputError(
-            f"{option('weights')} must hold one number for each row, or name a column of "
-            f"{option('data')}."
-        )
-    return whole_counts(array.ravel(), "weight")
-
-
-def by_id(parts: Sequence[Part]) -> Rows:
-    """A full join. The truth's rows come first, in their order."""
-    ids = [id_values(part.ids) for part in parts]
-    numeric = all(x.dtype == np.int64 for x in ids)
-    every = code(np.concatenate(ids)) if numeric else Coded.of([*chain(*(x.tolist() for x in ids))])
-    places = np.split(every.index, np.cumsum([len(x) for x in ids])[:-1])
-    absent = np.zeros(len(every.labels), bool)
-    if not numeric:
-        absent[:] = [type(x) is not str and _lacks_id(x) for x in every.labels.tolist()]
-
-    row_of, n = np.full(len(every.labels), -1), 0
-    for part, own, place in zip(parts, ids, places, strict=True):
-        if absent[place].any():
-            raise missing_ids(part.title, int(absent[place].sum()))
-        if len(twice := np.flatnonzero(np.bincount(place) > 1)):
-            raise repeated_ids(part.title, len(twice), every.labels[twice[:4]].tolist())
-        known = row_of[place]
-        if n and not ((known >= 0) & (known < len(ids[0]))).any():
-            raise no_match([parts[0].title, part.title], [ids[0][:4], own[:4]])
-        new = place[known < 0]
-        row_of[new], n = np.arange(n, n + len(new)), n + len(new)
-
-    columns, weights = [], None
-    for part, place in zip(parts, places, strict=True):
-        columns += [_spread(code(column), row_of[place], n) for column in part.columns]
-        if part.weights is not None:
-            weights = np.full(n, -1)
-            weights[row_of[place]] = _weights(part.weights)
-            if unweighted := int((weights[: len(ids[0])] < 0).sum()):
-                raise bad_counts("weight", unweighted, [None])
-            weights = whole_counts(np.abs(weights), "weight")  # a row with no truth counts once
-    return Rows(columns[0], columns[1:], weights, ids[0])
-
-
-def id_values(ids: Any) -> Array:
-    """Ids as int64 or as Python objects. Composite ids are tuples."""
-    if getattr(ids, "nlevels", 1) > 1 or getattr(getattr(ids, "dtype", None), "kind", "") == "f":
-        ids = ids.tolist()
-    if isinstance(ids, list) and not all(type(x) is int for x in ids):
-        return objects(ids)
-    if isinstance(ids, np.ndarray) and ids.dtype == object:
-        return ids
-    coded = code(ids)
-    return coded.labels[coded.index]
-
-
-def composite(columns: Sequence[Array]) -> Array:
-    """One id for each row, from the id columns."""
-    if len(columns) == 1:
-        return columns[0]
-    return objects([*zip(*(column.tolist() for column in columns), strict=True)])
-
-
-def _lacks_id(value: Any) -> bool:
-    return any(map(is_missing, value)) if isinstance(value, tuple) else is_missing(value)
-
-
-def _spread(column: Coded, rows: Ints, n: int) -> Coded:
-    codes = np.full(n, -1)
-    codes[rows] = column.index
-    if len(rows) == n:
-        return Coded(codes, column.labels)
-    return Coded.nullable(codes, column.labels.tolist())
+def _guessed(values: Array) -> Coded | None:
+    """Long integers as their own codes, on the range of a sample."""
+    if not _is_long(values) or values.dtype.kind != "i" or not values.dtype.isnative:
+        return None
+    sample = np.append(values[:: len(values) // SAMPLE | 1], values[-1])
+    low, high = int(sample.min()), int(sample.max())
+    if high - low > len(sample) or high == 2**63 - 1:
+        return None
+    return Coded(values, np.arange(low, high + 1), low, guessed=True)

@@ -1,94 +1,94 @@
-"""Paired, coded rows from any source, and the refusals that every way of pairing shares."""
+"""Paired, coded rows, as either executor yields them, and what their weights mean."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted, examples, option
+from clusterscore.inputs.options import Labels
 from clusterscore.table.counted import Table
-from clusterscore.table.labels import Coded, Ints
+from clusterscore.table.labels import Array, Coded, Floats, Ints, Mask, is_missing, plain
 from clusterscore.table.tally import tally
+from clusterscore.table.weights import WeightsAre, as_counts, counts_or_sizes, numbers
 
 
 @dataclass(frozen=True, slots=True)
 class Rows:
-    """Columns of equal length. An engine's rows come grouped, with their counts as weights."""
+    """Columns of equal length."""
 
     truth: Coded
     preds: Sequence[Coded]
-    weights: Ints | None = None
-    ids: Any = None  # None stands for row numbers
+    per: Sequence[Coded] = ()
+    times: Ints | None = None  # how many items each row stands for
+    weights: Array | None = None  # as they were given, until `weighed`
+    sizes: Floats | None = None
+    weights_are: WeightsAre | None = None
+    ids: Labels = None  # None stands for row numbers
+    linked: Ints | None = None  # the row of each linked id, where the clustering is links
+
+    def __getitem__(self, rows: Array) -> "Rows":
+        times, sizes = (None if x is None else x[rows] for x in (self.times, self.sizes))
+        preds, per = ([column[rows] for column in x] for x in (self.preds, self.per))
+        return Rows(self.truth[rows], preds, per, times, None, sizes, self.weights_are)
+
+    @property
+    def counts(self) -> Mask:
+        """Which rows have a weight above 0."""
+        amounts = self.times if self.sizes is None else self.sizes
+        return np.ones(len(self.truth), bool) if amounts is None else amounts > 0
 
     def table(self, pred: int = 0, *, ordered: bool = True) -> Table:
-        return Table.from_rows(self.truth, self.preds[pred], self.weights, ordered=ordered)
+        if self.sizes is not None:
+            return Table.from_sized_rows(self.truth, self.preds[pred], self.sizes, self.times)
+        table = Table.from_rows(self.truth, self.preds[pred], self.times, ordered=ordered)
+        return replace(table, weights_are="counts") if self.weights_are else table
 
     def grouped(self) -> "Rows":
-        """Each distinct row once, with its count as its weight, if that is sure to be fewer."""
-        columns = [self.truth, *self.preds]
-        if math.prod(len(column.labels) for column in columns) > len(self.truth):
+        """Each distinct row of labels once, with how many items it stands for."""
+        rows = self if self.sizes is None else self[self.counts]
+        columns = [*rows.preds, rows.truth]
+        if math.prod(len(column.labels) for column in columns) >= 2**63:
+            return rows
+        *places, times = tally(*columns, weights=rows.times)
+        *preds, truth = map(Coded, places, (column.labels for column in columns))
+        return Rows(truth, preds, (), times)
+
+    def weighed(self, weights_are: WeightsAre | None) -> "Rows":
+        """The rows with their weights checked, and read as counts or as sizes."""
+        if self.weights is None:
             return self
-        *places, counts = tally(*columns, weights=self.weights)
-        truth, *preds = map(Coded, places, (column.labels for column in columns))
-        return Rows(truth, preds, counts)
+        amounts = numbers(self._one_where_no_truth(self.weights), "weight", self.times)
+        if weights_are == "sizes" or (weights_are is None and amounts.dtype.kind == "f"):
+            return replace(self, weights=None, sizes=amounts.astype(float), weights_are="sizes")
+        times = as_counts(amounts, "weight", self.times)
+        if weights_are is None and amounts[_present(self.truth)].max(initial=0) > 1:
+            self[(amounts > 0) & _present(self.truth)]._refuse_repeated_pairs()
+        return replace(self, weights=None, times=times, weights_are="counts")
 
-    def only(self, preds: Sequence[int]) -> "Rows":
-        return Rows(self.truth, [self.preds[i] for i in preds], self.weights, self.ids)
+    def _one_where_no_truth(self, weights: Array) -> Array:
+        """A row that only a clustering has need not have a weight. It is counted, not scored."""
+        unscored = np.flatnonzero(~_present(self.truth))
+        lacking = unscored[[is_missing(weight) for weight in weights[unscored].tolist()]]
+        if len(lacking):
+            weights = weights.copy()
+            weights[lacking] = 1
+        return weights
 
-
-@dataclass(frozen=True, slots=True)
-class Dataset:
-    """One truth and some named clusterings, ready to be counted."""
-
-    names: list[str]
-    rows: Callable[[Sequence[int]], Rows]  # with these clusterings
-    each_row: Callable[[int], Rows]  # ungrouped and with ids, for one clustering
-    weighted: bool
-    reading: str | None = None  # how the files were read and paired
-    id_names: Sequence[str] = ("row",)
-
-    @classmethod
-    def in_memory(cls, names: list[str], rows: Rows, reading: str | None = None) -> "Dataset":
-        return cls(names, rows.only, lambda i: rows.only([i]), rows.weights is not None, reading)
-
-    def table(self, pred: int = 0) -> Table:
-        return self.rows([pred]).table().sealed(weighted=self.weighted)
-
-
-def check_lengths(titles: Sequence[str], lengths: Sequence[int]) -> None:
-    for title, length in zip(titles, lengths, strict=True):
-        if length != lengths[0]:
-            raise InputError(
-                f"The lengths differ, so rows cannot be paired by their order: {titles[0]} has "
-                f"{counted(lengths[0], 'row')} and {title} has {length:,}."
-            )
+    def _refuse_repeated_pairs(self) -> None:
+        for pred in self.preds:
+            *_, j, i, rows = tally(*self.per, pred, self.truth, weights=self.times)
+            if (repeated := rows > 1).any():
+                classes, clusters = self.truth.labels[i[repeated]], pred.labels[j[repeated]]
+                pairs = sorted(
+                    zip(map(plain, classes.tolist()), map(plain, clusters.tolist()), strict=True),
+                    key=str,
+                )
+                raise counts_or_sizes(len(pairs), pairs[:3])
 
 
-def _plain(ids: Iterable[Any]) -> Iterable[Any]:
-    return (x.item() if isinstance(x, np.generic) else x for x in ids)
-
-
-def repeated_ids(title: str, n: int, sample: Iterable[Any]) -> InputError:
-    return InputError(
-        f"{counted(n, 'id')} in {title} {'is' if n == 1 else 'are'} repeated: "
-        f"{examples(_plain(sample))}. Each item needs exactly one label, and overlapping groups "
-        f"are not scored. If it takes several columns to name an item, "
-        f"give them all to {option('id')}."
-    )
-
-
-def missing_ids(title: str, n: int) -> InputError:
-    return InputError(
-        f"The id is missing in {counted(n, 'row')} of {title}, which therefore cannot be paired. "
-        f"If a text such as NA is a real id in a file, set the missing markers with {option('na')}."
-    )
-
-
-def no_match(titles: Sequence[str], samples: Sequence[Iterable[Any]]) -> InputError:
-    first, second = (examples(_plain(sample)) for sample in samples)
-    return InputError(
-        f"No id matches: {titles[0]} has {first}, and {titles[1]} has {second}. Ids must be equal "
-        f"in type and spelling. Check {option('id')}, or pair rows with {option('by_order', True)}."
-    )
+def _present(column: Coded) -> Mask:
+    if column.labels.dtype != object:
+        return np.ones(len(column), bool)
+    missing = np.fromiter(map(is_missing, column.labels.tolist()), bool, len(column.labels))
+    return ~missing[column.index]
