@@ -10,9 +10,9 @@ import clusterscore as cs
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
 
 
-def drawn(result, *kind):
+def drawn(result, *kind, **options):
     ax = Figure(layout="constrained").add_subplot()
-    assert result.plot(*kind, ax=ax) is ax
+    assert result.plot(*kind, ax=ax, **options) is ax
     ax.figure.savefig(io.BytesIO(), format="png")
     return ax
 
@@ -24,7 +24,10 @@ def ticks(ax):
 def test_a_good_clustering_is_a_diagonal():
     ax = drawn(from_counts([[0, 1, 20], [30, 0, 0], [0, 10, 0]]), "table")
     assert ticks(ax) == ["1", "0", "2"]
-    assert ax.collections[0].get_array().diagonal().tolist() == [1, 1, 10 / 11]
+    assert (
+        ax.collections[0].get_array().diagonal().tolist()
+        == np.sqrt(np.array([30, 20, 10]) / 30).tolist()
+    )
 
 
 def test_bars_show_each_clusters_shares():
@@ -32,11 +35,24 @@ def test_bars_show_each_clusters_shares():
     assert [bar.get_width() for bar in ax.patches if bar.get_width()] == [0.75, 0.25, 1]
 
 
-@pytest.mark.parametrize("kind", ["table", "clusters"])
-def test_many_groups_are_folded(kind):
-    labels = ticks(drawn(cs.evaluate(*noisy(300_000, 100_000)), kind))
-    assert len(labels) == 21
-    assert "others" in labels[-1]
+def test_many_groups_are_folded_or_counted():
+    report = cs.evaluate(*noisy(300_000, 100_000))
+    labels, bars = ticks(drawn(report, "table")), drawn(report, "clusters", top=30)
+    assert (len(labels), "others" in labels[-1], len(ticks(bars))) == (21, True, 30)
+    assert f"{report.k - 30:,} clusters not shown" in bars.get_title("left")
+
+
+def test_labels_can_keep_their_own_order():
+    assert ticks(drawn(from_counts([[0, 1, 20], [30, 0, 0], [0, 10, 0]]), order="labels")) == list(
+        "012"
+    )
+
+
+def test_long_labels_can_be_told_apart():
+    twins = [f"central memory CD{n}-positive, alpha-beta T cell" for n in (4, 8)]
+    report = cs.evaluate(twins * 2, [0, 0, 0, 1])
+    assert ["CD4" in ticks(drawn(report))[0], "CD8" in ticks(drawn(report))[1]] == [True, True]
+    assert all(x in report.to_text(width=60).partition("Most mixed")[2] for x in ("CD4", "CD8"))
 
 
 def test_labels_are_not_read_as_mathematics():
@@ -56,6 +72,6 @@ def test_curves_hold_the_scores():
     curve = cs.sweep(list("aab"), [[0, 1, 1, 2], [2, 3, 2, 3]])
     lines = {line.get_label(): line.get_ydata() for line in drawn(curve).lines}
     np.testing.assert_allclose(
-        [lines["Purity"], lines["Purity by chance"], lines["ARI"]],
+        [lines["Purity"], lines["Purity by chance"], lines["ARI (0 by chance)"]],
         [[2 / 3, 1, 1], [2 / 3, 7 / 9, 1], [0, 1, 0]],
     )

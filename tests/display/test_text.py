@@ -9,19 +9,23 @@ from clusterscore.display.strings import columns, number
 EXPECTED = """\
 10 items, 2 classes, k = 2 clusters
 
-                 score  chance
-Purity           0.700   0.662  floor 0.600
-Inverse purity   0.700   0.614
-Homogeneity      0.128   0.091
-Completeness     0.125   0.088
-V-measure (NMI)  0.126   0.090
-Rand index       0.533   0.504
-Adjusted Rand    0.060   0
-Adjusted MI      0.040   0
+                score  chance
+Purity          0.700   0.662  floor 0.600
+Inverse purity  0.700   0.614
+Homogeneity     0.128   0.091
+Completeness    0.125   0.088
+V-measure       0.126   0.090
+Rand index      0.533   0.504
+ARI             0.060   0
+AMI             0.040   0
 
 Most mixed clusters  size  purity  holds
 2                       5   0.600  B 3, A 2
 1                       5   0.800  A 4, B 1
+
+Worst matched classes  size     F1  recall  precision  in clusters
+B                         4  0.667   0.750      0.600  2: 3, 1: 1
+A                         6  0.727   0.667      0.800  1: 4, 2: 2
 
 70% of items are in a cluster led by their own class (k = 2). Random clusters of the same sizes
 reach 66%."""

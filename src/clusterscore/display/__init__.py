@@ -1,1 +1,1 @@
-"""Text, plots and HTML from results."""
+"""Text, tables, plots and HTML from views. Nothing here knows a result or computes a score."""

@@ -1,33 +1,36 @@
-"""Content as a fragment of HTML, which needs no extra and takes the notebook's own styles."""
+"""A view as a fragment of HTML, which takes the notebook's own styles."""
 
+from collections.abc import Sequence
 from html import escape
 
-from clusterscore.display.content import Content, Grid
+from clusterscore.display.strings import visible
+from clusterscore.display.views import Grid, View
 
 
-def render(content: Content) -> str:
+def render(view: View) -> str:
     parts = [
-        _tag("p", content.headline, "font-weight:bold"),
-        *(_tag("p", line, "opacity:0.7") for line in content.details),
-        *map(table, content.grids),
-        *(_tag("p", f"Note: {note}") for note in content.notes),
-        _tag("p", content.summary, "font-weight:bold"),
+        _tag("p", view.headline, "font-weight:bold"),
+        *(_tag("p", line, "opacity:0.7") for line in view.details),
+        *map(_table, view.grids),
+        *(_tag("p", f"Note: {note}") for note in view.notes),
+        _tag("p", view.summary, "font-weight:bold"),
     ]
     # Notebooks typeset whatever stands between dollar signs, unless told not to.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def table(grid: Grid) -> str:
-    def row(tag: str, cells: list[str]) -> str:
-        sides = ("left" if mark == "<" else "right" for mark in grid.align)
-        tags = (
-            _tag(tag, x.strip(), f"text-align:{side}") for x, side in zip(cells, sides, strict=True)
-        )
-        return f"<tr>{''.join(tags)}</tr>"
+def _table(grid: Grid) -> str:
+    def row(tag: str, cells: Sequence[str], mark: str) -> str:
+        styles = (f"text-align:{column.align}" for column in grid.columns)
+        tags = [_tag(tag, x.strip(), style) for x, style in zip(cells, styles, strict=True)]
+        return f"<tr>{''.join(tags)}{_tag(tag, mark) if grid.marks else ''}</tr>"
 
-    body = "".join(row("td", cells) for cells in grid.rows)
-    return f"<table><thead>{row('th', grid.headers)}</thead><tbody>{body}</tbody></table>"
+    head = row("th", [column.title for column in grid.columns], "")
+    marks = grid.marks or [""] * len(grid.rows)
+    body = "".join(row("td", cells, mark) for cells, mark in zip(grid.rows, marks, strict=True))
+    caption = _tag("p", grid.caption, "opacity:0.7") if grid.caption else ""
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{caption}"
 
 
 def _tag(tag: str, text: str, style: str = "") -> str:
-    return f'<{tag} style="{style}">{escape(text)}</{tag}>'
+    return f'<{tag} style="{style}">{escape(visible(text))}</{tag}>'

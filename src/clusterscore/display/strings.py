@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from os.path import commonprefix
 
 from clusterscore.table.labels import Label
 
@@ -32,12 +34,61 @@ def shorten(text: str, width: int) -> str:
     return ".."[:width]
 
 
-def name(label: Label, width: int = 60) -> str:
-    return "(unassigned)" if label is None else shorten(visible(str(label)), width)
+def shortened(names: Sequence[str], width: int) -> list[str]:
+    """Names cut to a width, such that those that differ still do."""
+    names = list(map(visible, names))
+    alike: dict[str, set[str]] = {}
+    for full in names:
+        alike.setdefault(shorten(full, width), set()).add(full)
+    short = {}
+    for cut, group in alike.items():
+        short |= _around_difference(sorted(group), width) if len(group) > 1 else {min(group): cut}
+    return [short[full] for full in names]
+
+
+def _around_difference(names: list[str], width: int) -> dict[str, str]:
+    start = max(len(commonprefix(names)) - width // 3, 0)
+    cuts = [".." * bool(start) + full[start : start + width - 4] + ".." for full in names]
+    return dict(zip(names, cuts if len(set(cuts)) == len(cuts) else names, strict=True))
+
+
+def name(label: Label) -> str:
+    return "(unassigned)" if label is None else str(label)
 
 
 def number(value: float | None, places: int = 3) -> str:
     """Only a perfect score reads 1.000."""
     if value is None:
         return "-"
-    return "0.999" if 0.999 < value < 1 else f"{value:z.{places}f}"
+    text = f"{value:z.{places}f}"
+    return "0." + "9" * places if value < 1 and float(text) == 1 else text
+
+
+def amount(value: float) -> str:
+    """A count, or a total of sizes."""
+    return f"{value:,.0f}" if value >= 1000 or value == int(value) else f"{value:.4g}"
+
+
+def brief(value: float) -> str:
+    """999, 1.2k, 45M."""
+    if value < 999.5:
+        return f"{value:.3g}"
+    power = min((len(str(round(value))) - 1) // 3, 5)
+    scaled = value / 1000**power
+    return f"{scaled:.{int(scaled < 9.95)}f}{' kMGTP'[power]}"
+
+
+def percent(share: float) -> str:
+    """A share that is never rounded to all or to nothing."""
+    for digits in (0, 1, 2):
+        text = f"{share:.{digits}%}"
+        if share in (0, 1) or 0 < float(text[:-1]) < 100:
+            return text
+    return "under 0.01%" if share < 0.5 else "over 99.99%"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """'a', 'a and b', 'a, b, c and 4 more'."""
+    if len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,33 +1,33 @@
-"""Content as aligned plain text, within a width."""
+"""A view as aligned plain text, within a width."""
 
 import textwrap
 from collections.abc import Iterator
 
-from clusterscore.display.content import Content, Grid
-from clusterscore.display.strings import columns, shorten
+from clusterscore.display.strings import columns, shortened, visible
+from clusterscore.display.views import Grid, View
 
 BOLD, DIM, YELLOW = "1", "2", "33"
 GAP = "  "
-NARROWEST_NAME = 14
+NARROWEST_NAME, WIDEST_NAME = 14, 60
 
 
-def render(content: Content, width: int = 100, colour: bool = False) -> str:
+def render(view: View, width: int = 100, colour: bool = False) -> str:
     width = max(width, 20)
 
     def styled(line: str, style: str) -> str:
         return f"\x1b[{style}m{line}\x1b[0m" if colour else line
 
     def paragraph(text: str, style: str, indent: str = "") -> list[str]:
-        return [styled(line, style) for line in _wrap(text, width, indent)]
+        return [styled(line, style) for line in _wrap(visible(text), width, indent)]
 
-    details = [line for x in content.details for line in paragraph(x, DIM)]
-    blocks = [paragraph(content.headline, BOLD) + details]
-    for grid in content.grids:
+    details = [line for x in view.details for line in paragraph(x, DIM)]
+    blocks = [paragraph(view.headline, BOLD) + details]
+    for grid in view.grids:
         header, *rows = _lines(grid, width)
-        blocks.append([styled(header, DIM), *rows])
-    if notes := [line for x in content.notes for line in paragraph(f"Note: {x}", YELLOW, GAP)]:
+        blocks.append([styled(header, DIM), *rows, *paragraph(grid.caption, DIM)])
+    if notes := [line for x in view.notes for line in paragraph(f"Note: {x}", YELLOW, GAP)]:
         blocks.append(notes)
-    blocks.append(paragraph(content.summary, BOLD))
+    blocks.append(paragraph(view.summary, BOLD))
     return "\n\n".join("\n".join(block) for block in blocks)
 
 
@@ -41,33 +41,49 @@ def _wrap(text: str, width: int, indent: str) -> list[str]:
 
 
 def _lines(grid: Grid, width: int) -> Iterator[str]:
-    """Shorten the names, then drop spare columns. A last column of text wraps below its row."""
-    table = [grid.headers, *grid.rows]
-    widths = {i: max(columns(row[i]) for row in table) for i in range(len(grid.headers))}
-    last = widths.pop(len(widths) - 1)
-
-    def excess() -> int:
-        tail = last if last < 6 else -len(GAP)  # a short last column stays on its row
-        return sum(widths.values()) + len(GAP) * len(widths) + tail - width
-
-    for spare in grid.spare:
-        if excess() > max(widths[0] - NARROWEST_NAME, 0):
-            del widths[spare]
-    widths[0] = max(min(widths[0], widths[0] - excess()), 4)
-    for row in table:
+    """Drop spare columns, then shorten the names. A last column of text wraps below its row."""
+    table = [[column.title for column in grid.columns], *([*map(visible, x)] for x in grid.rows)]
+    if grid.marks or grid.columns[-1].align == "right":
+        for row, mark in zip(table, ["", *(grid.marks or [""] * len(grid.rows))], strict=True):
+            row.append(mark)
+    widths = _widths(grid, table, width)
+    names = shortened([row[0] for row in table], widths[0])
+    widths[0] = max(map(columns, names))
+    for row, name in zip(table, names, strict=True):
         cells = []
         for i, room in widths.items():
-            cell = shorten(row[i], room)
+            cell = row[i] if i else name
             padding = " " * (room - columns(cell))
-            cells.append(cell + padding if grid.align[i] == "<" else padding + cell)
-        line = GAP.join(cells)
-        if columns(line + GAP + row[-1]) <= width or not row[-1]:
-            yield (line + GAP + row[-1]).rstrip()
-        elif row is grid.headers:
+            cells.append(cell + padding if grid.columns[i].align == "left" else padding + cell)
+        line, tail = GAP.join(cells), row[-1]
+        if columns(line + GAP + tail) <= width or not tail:
+            yield (line + GAP + tail).rstrip()
+        elif row is table[0]:
             yield line.rstrip()
         else:
-            start = columns(line) + len(GAP)
-            beside = width - start >= 30
-            rest = _wrap(row[-1], width - start if beside else width - 4, "")
-            yield line + GAP + rest.pop(0) if beside else line.rstrip()
-            yield from (" " * (start if beside else 4) + more for more in rest)
+            yield from _with_wrapped_tail(line, tail, width)
+
+
+def _widths(grid: Grid, table: list[list[str]], width: int) -> dict[int, int]:
+    """The room for each column that is kept, but for the last."""
+    widths = {i: max(columns(row[i]) for row in table) for i in range(len(table[0]))}
+    last = widths.pop(len(widths) - 1)
+    tail = len(GAP) + last if 0 < last < 6 else 0  # a short last column stays on its row
+    widths[0] = min(widths[0], WIDEST_NAME)
+
+    def excess() -> int:
+        return sum(widths.values()) + len(GAP) * (len(widths) - 1) + tail - width
+
+    for i in reversed(list(widths)):
+        if grid.columns[i].spare and excess() > max(widths[0] - NARROWEST_NAME, 0):
+            del widths[i]
+    widths[0] = max(widths[0] - max(excess(), 0), 4)
+    return widths
+
+
+def _with_wrapped_tail(line: str, tail: str, width: int) -> list[str]:
+    start = columns(line) + len(GAP)
+    if width - start < 30:
+        return [line.rstrip(), *("    " + more for more in _wrap(tail, width - 4, ""))]
+    first, *rest = _wrap(tail, width - start, "")
+    return [line + GAP + first, *(" " * start + more for more in rest)]

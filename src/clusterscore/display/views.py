@@ -1,0 +1,46 @@
+"""What a result says, as plain values that the terminal, the notebook and the page share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from clusterscore.display.figures import Figure
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    meaning: str = ""  # the page explains every column
+    align: Literal["left", "right"] = "right"
+    spare: bool = False  # dropped, from the right, where a terminal has no room
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The first column names the row."""
+
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[str]]
+    marks: Sequence[str] = ()  # a word for each row, such as "best"
+    more: Sequence[str] = ()  # what each row's last cell shows when it is opened
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class View:
+    headline: str
+    details: Sequence[str]
+    grids: Sequence[Grid]
+    summary: str
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    """One part of a page."""
+
+    title: str
+    text: Sequence[str] = ()
+    grid: Grid | None = None
+    figures: Sequence[Figure] = ()
+    notes: Sequence[str] = ()
