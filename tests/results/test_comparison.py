@@ -15,9 +15,9 @@ def test_iris():
     assert "'k30' (k = 30)" in next(
         note.message for note in ranking.notes if note.code == "purity_differs"
     )
-    assert ranking.summary().endswith("at 0.759, but k4 is within noise of it.")
+    assert "at 0.759, but k4 is within sampling error of it" in ranking.summary()
     found = ranking.to_dict()
-    assert list(found) == ["schema", "by", "best", "n", "notes", "clusterings"]
+    assert list(found)[:6] == ["schema", "by", "best", "n", "notes", "clusterings"]
     assert list(found["clusterings"][0]) == [
         "name",
         "k",
@@ -96,14 +96,14 @@ def test_noise_that_changes_the_winner_or_the_rows_is_refused():
     assert cs.compare(truth, [preds["shy"], [3] * 6 + [None] * 6], unassigned="drop").n == 6
 
 
-def test_weights_give_no_ties_unless_asked():
+def test_counts_give_the_ties_of_repeated_rows_and_sizes_give_the_reason_for_none():
     (truth, first), second = noisy(200, 3), noisy(200, 3, 0.5)[1]
-    options = {"weights": [2] * 200}
-    assert {row.tied for row in cs.compare(truth, [first, second], **options).clusterings} == {None}
+    sized = cs.compare(truth, [first, second], weights=[2] * 200, weights_are="sizes")
+    assert {row.tied for row in sized.clusterings} == {None}
+    assert "weights are sizes" in sized.notes[0].message
+    counted = cs.compare(truth, [first, second], weights=[2] * 200, weights_are="counts")
     repeated = cs.compare(truth.repeat(2), [first.repeat(2), second.repeat(2)])
-    assert (
-        cs.compare(truth, [first, second], ties=True, **options).clusterings == repeated.clusterings
-    )
+    assert counted.clusterings == repeated.clusterings
 
 
 def test_several_files_and_default_columns(write, run_json):
@@ -120,6 +120,7 @@ def test_several_files_and_default_columns(write, run_json):
 
 
 def test_a_file_is_read_once(monkeypatch):
+    monkeypatch.setattr("clusterscore.files.delimited.SMALL", 0)
     hold, reads = Workspace.hold, []
 
     def watch(self, relation):
@@ -133,13 +134,14 @@ def test_a_file_is_read_once(monkeypatch):
 
 def test_names_and_arrays_mix():
     frame = pd.read_csv(IRIS)
-    expected = cs.compare("species", "k*", data=frame).to_dict()
-    assert cs.compare("species", frame.columns[2:], data=frame).to_dict() == expected
-    assert cs.compare(frame.species, "k*", data=frame).to_dict() == expected
-    found = cs.compare("species", ["k*"], data=frame, weights=[1] * 150, ties=True)
-    assert found.to_dict() == expected
     others = frame.drop(columns=["flower", "species"]).assign(w=1)
-    assert cs.compare(frame.species, data=others, weights="w", ties=True).to_dict() == expected
+    for found in (
+        cs.compare("species", frame.columns[2:], data=frame),
+        cs.compare(frame.species, "k*", data=frame),
+        cs.compare("species", ["k*"], data=frame, weights=[1] * 150),
+        cs.compare(frame.species, data=others, weights="w"),
+    ):
+        assert found.clusterings == cs.compare("species", "k*", data=frame).clusterings
     with pytest.raises(cs.InputError, match="same name"):
         cs.compare(frame.species, {1: frame.k2, "1": frame.k3})
 

@@ -26,10 +26,11 @@ def test_records():
         0.6,
         2,
         pytest.approx(-0.6 * log(0.6) - 0.4 * log(0.4)),
+        0.75,
     )
     assert [astuple(x) for x in report.classes] == [
-        ("A", 6, 1, 4 / 6, 2, 1),
-        ("B", 4, 2, 0.75, 2, 1),
+        ("A", 6, 1, 4 / 6, 2, 1, 0.8, 8 / 11),
+        ("B", 4, 2, 0.75, 2, 1, 0.6, 6 / 9),
     ]
     assert report.matching == {1: "A", 2: "B"}
 
@@ -45,7 +46,15 @@ def test_records_go_into_frames(make, spell):
     truth, pred = [spell(i % 7) for i in range(300)], [None, *map(spell, range(299))]
     report = cs.evaluate(truth, pred, unassigned="cluster")
     clusters, classes = make(report.clusters), make(report.classes)
-    assert list(clusters.columns) == ["label", "size", "majority", "purity", "misplaced", "entropy"]
+    assert list(clusters.columns) == [
+        "label",
+        "size",
+        "majority",
+        "purity",
+        "misplaced",
+        "entropy",
+        "recall",
+    ]
     assert clusters["size"].sum() == classes["size"].sum() == 300
     assert (
         classes["label"].sort_values().tolist() == sorted(set(truth))
@@ -57,7 +66,7 @@ def test_records_go_into_frames(make, spell):
 def test_json_keys():
     keys = "schema n k n_classes floor scores chance coverage clusters classes notes summary"
     found = cs.evaluate(*TEN).to_dict()
-    assert list(found) == keys.split()
+    assert list(found) == [*keys.split(), "truth", "pred", "weight", "rules", "se", "intervals"]
     assert list(found["scores"]) == list(found["chance"]) == list(cs.Report.__annotations__)
 
 
@@ -102,4 +111,6 @@ def test_misplaced_rows_follow_the_row_rules():
     truth, pred = ["a", "a", "b", None, "b", "c", "c"], [0, 0, 0, 0, -1, -1, -1]
     assert [row.id for row in cs.misplaced(truth, pred)] == [3, 5]
     assert [row.id for row in cs.misplaced(truth, pred, unassigned="singletons")] == [3]
-    assert [row.id for row in cs.misplaced(truth, pred, weights=[1, 1, 0, 1, 5, 1, 1])] == [6, 7]
+    for kind in "counts", "sizes":
+        found = cs.misplaced(truth, pred, weights=[1, 1, 0, 1, 5, 1, 1], weights_are=kind)
+        assert [row.id for row in found] == [6, 7]

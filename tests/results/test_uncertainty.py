@@ -5,7 +5,7 @@ import pytest
 from oracles import TEN, from_counts, noisy
 
 import clusterscore as cs
-from clusterscore.results.misplaced import scored_cells
+from clusterscore.inputs.coding import code
 from clusterscore.results.uncertainty import left_out
 
 SMOOTH = [name for name, measure in cs.MEASURES.items() if measure.family.without_one]
@@ -13,13 +13,12 @@ SMOOTH = [name for name, measure in cs.MEASURES.items() if measure.family.withou
 
 @pytest.mark.parametrize("name", [name for name in SMOOTH if name != "ami"])
 def test_one_update_for_each_cell_equals_leaving_out_each_item(name):
-    from clusterscore.inputs.memory import pair
-
     truth, pred = noisy(40, 4)
     pred[:6] = -1
     report = cs.evaluate(truth, pred, unassigned="singletons")
-    found = left_out(cs.MEASURES[name], report.table)[
-        scored_cells(report, pair(truth, {"": pred}, None))
+    selection = report.selection
+    found = left_out(cs.MEASURES[name], selection.summary)[
+        selection.cells_of(code(truth), code(pred))
     ]
     expected = [
         cs.evaluate(np.delete(truth, i), np.delete(pred, i), unassigned="singletons")[name]
@@ -58,12 +57,23 @@ def test_no_interval_where_coverage_is_unknown():
         assert reason in report.why_no_interval(name)
 
 
-def test_weighted_input_shows_no_interval_unless_asked():
+def test_counts_have_an_interval_and_sizes_have_a_reason():
     labels = noisy(1000, 4)
-    weighted = cs.evaluate(*labels, weights=[1] * 1000)
-    assert "interval" in str(cs.evaluate(*labels))
-    assert "interval" not in str(weighted)
-    assert weighted.interval("ari") == cs.evaluate(*labels).interval("ari")
+    assert cs.evaluate(*labels, weights=[1] * 1000).interval() == cs.evaluate(*labels).interval()
+    sized = cs.evaluate(*labels, weights=[0.5] * 1000)
+    assert (sized.interval(), sized.se(), "sizes" in sized.why_no_interval()) == (None, None, True)
+
+
+def test_the_interval_allows_for_cells_that_the_sample_missed():
+    """Rare errors spread over many cells: the plain jackknife is too hopeful, and covers about 85%."""
+    cells = (0.97 * np.eye(20) + 0.03 / 20) / 20
+    whole, rng = from_counts(np.round(cells * 1e14)), np.random.default_rng(0)
+    samples = (
+        from_counts(rng.multinomial(3000, cells.ravel()).reshape(20, 20)) for _ in range(400)
+    )
+    intervals = [x for sample in samples if (x := sample.interval("nmi"))]
+    assert len(intervals) > 300
+    assert np.mean([x.low <= whole.nmi <= x.high for x in intervals]) >= 0.92
 
 
 def test_p_value_of_the_ten_items():

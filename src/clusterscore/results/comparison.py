@@ -1,32 +1,45 @@
 """Several clusterings of the same items, ranked by a measure that is fair to all of them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal, Unpack
 
+from clusterscore import progress
+from clusterscore.display import paper
+from clusterscore.display.strings import listed, number
+from clusterscore.display.views import Section, View
 from clusterscore.errors import InputError, examples, quoted
-from clusterscore.inputs.dataset import Ids, open_dataset
-from clusterscore.inputs.rows import Dataset
-from clusterscore.measures.catalogue import MEASURES, Measure, measure
-from clusterscore.results.notes import Note, about_labels, about_rows
+from clusterscore.inputs.dataset import Dataset, open_dataset
+from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.planning import Request
+from clusterscore.measures.catalogue import MEASURES, measure
+from clusterscore.results import comparison_views, notes, report_views
+from clusterscore.results.base import SCHEMA, Json, Result, check_kind, draw
+from clusterscore.results.change import Change
+from clusterscore.results.notes import Note
 from clusterscore.results.ranking import Candidate, Ranking
 from clusterscore.results.report import Report
-from clusterscore.table.rules import NOISE, Policy
+from clusterscore.results.sheets import HasSheet, Show, names_to_show
+from clusterscore.results.uncertainty import CAVEAT
+from clusterscore.table.counted import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+RIVALS = 3  # whose differences from the best are kept for the page
+
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Result, HasSheet):
     """What `compare` returns. `clusterings` and `reports` have the best first."""
 
     by: str
     clusterings: list[Candidate]
     reports: dict[str, Report]
     findings: list[Note]  # the notes that needed the rows
-    reading: str | None
+    against_best: dict[str, Table]  # each close rival's clusters, by those of the best
+    show: list[str]  # measures to print beside the usual ones
 
     @property
     def best(self) -> str:
@@ -36,26 +49,28 @@ class Comparison:
     def n(self) -> int:
         return self.reports[self.best].n
 
+    @property
+    def reading(self) -> str | None:
+        return self.reports[self.best].reading
+
+    def changes(self) -> dict[str, Change]:
+        """How each close rival splits and merges the clusters of the best."""
+        best = self.reports[self.best]
+        rules = replace(best.selection.rules, ignore=None)
+        return {x: Change(table, rules, best.origin) for x, table in self.against_best.items()}
+
     @cached_property
     def notes(self) -> list[Note]:
-        best = self.reports[self.best]
-        about_best = [
-            *about_rows(best.selection, best.table),
-            *about_labels(best.table.clusters.labels, "cluster"),
-        ]
-        noisy = [
-            name
-            for name, report in self.reports.items()
-            if report is not best and report.selection.noise_by_default
-        ]
-        noise = f"Noise is one cluster in {examples(noisy)}. As singletons, the winner is the same."
-        return [
-            *self.findings,
-            *[Note("noise", noise)] * bool(noisy),
-            *self._other_choices(),
-            *about_labels(best.table.classes.labels, "class"),
-            *(Note(note.code, f"In {quoted(self.best)}: {note.message}") for note in about_best),
-        ]
+        best, *others = self.reports.values()
+        found = list(self.findings)
+        if noisy := [x.origin.pred for x in others if notes.has_default_noise(x.selection)]:
+            message = "As singletons, the winner is the same."
+            found.append(
+                Note("noise", f"Noise is scored as it stands in {examples(noisy)}. {message}")
+            )
+        if not best.is_sample:
+            found += self._other_choices()
+        return found + notes.within(self.best, best.notes)
 
     def _other_choices(self) -> Iterator[Note]:
         def rival(value: Callable[[Report], float]) -> str | None:
@@ -85,105 +100,126 @@ class Comparison:
             )
 
     def summary(self) -> str:
-        """The verdict in a sentence."""
+        """The verdict, and what it covers."""
         best, *others = self.clusterings
-        title = MEASURES[self.by].title
-        text = f"{best.name} (k = {best.k:,}) is best by {title}, at {best.score:.3f}"
-        if tied := [other.name for other in others if other.tied]:
-            who = " and ".join(tied) if len(tied) <= 2 else f"{len(tied):,} others"
-            return f"{text}, but {who} {'is' if len(tied) == 1 else 'are'} within noise of it."
-        if others and all(other.tied is False for other in others):
-            return f"{text}, and its lead is more than noise."
+        by = f"by {MEASURES[self.by].title}, at {number(best.score)}"
+        if equal := [x.name for x in others if x.score == best.score]:
+            text = f"{listed([best.name, *equal])} score exactly the same {by}"
+        else:
+            text = f"{best.name} (k = {best.k:,}) is best {by}"
+        others = others[len(equal) :]
+        caveat = CAVEAT
+        if self.reports[self.best].is_sample:
+            caveat = caveat.replace("independent items", "classes")
+        if tied := [x.name for x in others if x.tied]:
+            verb = "is" if len(tied) == 1 else "are"
+            return (
+                f"{text}, but {listed(tied, 2)} {verb} within sampling error of it. This {caveat}"
+            )
+        if others and all(x.tied is False for x in others):
+            lead = "their lead" if equal else "its lead"
+            return f"{text}, and {lead} is more than sampling error. This {caveat}"
+        if any(x.tied is False for x in others):
+            return f"{text}. Its standard errors cover{caveat.removeprefix('covers')}"
         return f"{text}."
 
-    def to_dict(self) -> dict[str, Any]:
-        """The comparison as plain, JSON-ready values."""
-        rows, notes = [], self.notes
+    def to_dict(self) -> Json:
+        rows, every_note, best = [], self.notes, self.reports[self.best]
         for row in self.clusterings:
             report = self.reports[row.name]
             scores, costly = report.all_scores()
-            notes = notes + [Note(x.code, f"In {quoted(row.name)}: {x.message}") for x in costly]
+            every_note = every_note + notes.within(row.name, costly)
             rows.append({
                 "name": row.name,
                 "k": row.k,
-                "scores": scores | {self.by: row.score},
+                "scores": scores | {x: report[x] for x in (self.by, *self.show)},
                 "chance": {name: report.chance(name) for name in MEASURES},
                 "difference": row.difference,
                 "se": row.se,
                 "tied": row.tied,
             })  # fmt: skip
-        head = {"schema": 1, "by": self.by, "best": self.best, "n": self.n}
-        return head | {"notes": list(map(asdict, notes)), "clusterings": rows}
+        return {
+            "schema": SCHEMA,
+            "by": self.by,
+            "best": self.best,
+            "n": self.n,
+            "notes": list(map(asdict, every_note)),
+            "clusterings": rows,
+            "summary": self.summary(),
+            "truth": best.origin.truth,
+            "rules": report_views.rules_in_force(best.selection, best.origin),
+        }
 
-    def to_text(
-        self, *, all: bool = False, top: int | None = None, width: int = 100, colour: bool = False
-    ) -> str:
-        """What `print` shows: the `top` candidates, and with `all` every score of the best."""
-        from clusterscore.display import content, text
+    def plot(
+        self,
+        kind: Literal["ranking", "k"] = "ranking",
+        *,
+        ax: "Axes | None" = None,
+        top: int | None = None,
+    ) -> "Axes":
+        """The `top` candidates with their intervals ("ranking"), or purity and ARI against k."""
+        check_kind(kind, "ranking", "k")
+        if kind == "k":
+            return draw(comparison_views.against_k(self), ax)
+        return draw(comparison_views.dots(self, top), ax)
 
-        return text.render(content.of_comparison(self, all, top), width, colour)
+    def _view(self, everything: bool, top: int | None) -> View:
+        return comparison_views.view(self, everything, top)
 
-    def to_html(self) -> str:
-        """One self-contained page. Save it as UTF-8."""
-        from clusterscore.display import page
+    def _sections(self, top: int | None) -> list[Section]:
+        return comparison_views.sections(self, top)
 
-        return page.of_comparison(self)
-
-    def plot(self, kind: str = "ranking", *, ax: "Axes | None" = None) -> "Axes":
-        """The candidates with their intervals ("ranking"), or purity and ARI against k ("k")."""
-        from clusterscore.display import plots
-
-        return plots.of_comparison(self, kind, ax)
-
-    def __repr__(self) -> str:
-        return self.to_text()
-
-    def _repr_html_(self) -> str:
-        from clusterscore.display import content, notebook
-
-        return notebook.render(content.of_comparison(self))
+    def _sheet(self, show: Show) -> paper.Sheet:
+        return comparison_views.sheet(self, names_to_show(show, [self.by, *self.show]))
 
 
 def compare(
-    truth: Any = None,
-    preds: Any = None,
+    truth: Labels = None,
+    preds: Labels = None,
     *,
-    by: str = "ari",
-    data: Any = None,
-    id: Ids = None,
-    by_order: bool = False,
-    weights: Any = None,
-    ignore: Any = (),
-    noise: Any = NOISE,
-    unassigned: Policy | None = None,
+    by: str | None = None,
     ties: bool | None = None,
+    show: Show = None,
+    **options: Unpack[Options],
 ) -> Comparison:
     """Rank clusterings of the same items. Other arguments are those of `evaluate`.
 
     Args:
         preds: A dict of name to labels; or names and globs of columns in `data`, which may then
             list any number of inputs after the truth's. None takes every other column.
-        by: The measure to rank by. Where k differs, it must be one that is fair across k.
-        ties: Whether to find standard errors and ties. By default they are found unless there
-            are weights, which may be sizes and not repeated rows.
+        by: The measure to rank by: ARI, or pair F1 under a sample of classes. Where k differs, it
+            must be one that can rank across k.
+        ties: False saves the time of finding standard errors and ties.
+        show: More measures to print.
 
     >>> compare([0, 0, 1, 1], {"right": [5, 5, 7, 7], "pure but split": [1, 2, 3, 4]}).best
     'right'
     """
-    ranker = measure(by)
-    with open_dataset(truth, preds, data, id, by_order, weights, many=True) as dataset:
-        return rank(dataset, ranker, ties, ignore=ignore, noise=noise, unassigned=unassigned)
+    check(options, "compare")
+    is_sample = options.get("sample") in ("classes", "classes_by_size")
+    ranker, shown = measure(by or ("pair_f1" if is_sample else "ari")), names_to_show(show, [])
+    with open_dataset(Request(truth, preds, options, many=True)) as dataset:
+        reports = [
+            _report(dataset, i) for i in progress.track(range(len(dataset.names)), "Counting")
+        ]
+        rows, findings = Ranking(dataset, reports, ranker).result(ties is not False)
+        places = {name: i for i, name in enumerate(dataset.names)}
+        ordered = {row.name: reports[places[row.name]] for row in rows}
+        rivals = [x.name for x in rows[1 : RIVALS + 1] if x.tied or x is rows[1]]
+        tables = {}
+        if dataset.in_memory or all(x.k < 1000 for x in rows):  # or it would take a large fetch
+            best = places[rows[0].name]
+            tables = {name: _between(dataset, best, places[name]) for name in rivals}
+        return Comparison(ranker.name, rows, ordered, findings, tables, shown)
 
 
-def rank(dataset: Dataset, by: Measure, ties: bool | None = None, **rules: Any) -> Comparison:
-    reports = []
-    for i, name in enumerate(dataset.names):
-        try:
-            reports.append(Report(dataset.table(i), **rules, reading=dataset.reading))
-        except InputError as error:
-            raise InputError(f"In {quoted(name)}: {error}") from None
-    ties = not dataset.weighted if ties is None else ties
-    rows, notes = Ranking(dataset, reports, by).result(ties)
-    by_name = dict(zip(dataset.names, reports, strict=True))
-    ordered = {row.name: by_name[row.name] for row in rows}
-    return Comparison(by.name, rows, ordered, notes, dataset.reading)
+def _report(dataset: Dataset, pred: int) -> Report:
+    try:
+        return Report.of(dataset.selection(pred), dataset.origin(pred))
+    except InputError as error:
+        raise InputError(f"In {quoted(dataset.names[pred])}: {error}") from None
+
+
+def _between(dataset: Dataset, best: int, rival: int) -> Table:
+    rows = dataset.rows([best, rival])
+    return replace(rows, truth=rows.preds[0]).table(1)

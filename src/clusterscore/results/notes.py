@@ -1,18 +1,24 @@
 """Notes that fire when a score would mislead, and stay quiet when it would not."""
 
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from clusterscore.display.strings import number, percent
 from clusterscore.errors import counted, examples, quoted
-from clusterscore.measures import majority
+from clusterscore.files import spelling
+from clusterscore.inputs.dataset import Selected
 from clusterscore.measures.catalogue import MEASURES
-from clusterscore.results.records import clusters_led
-from clusterscore.table.counted import Table
-from clusterscore.table.labels import Array, as_number, mostly_fractions
-from clusterscore.table.rules import Policy, Selection
+from clusterscore.table.labels import Array, mostly_fractions
+from clusterscore.table.rules import Policy
+from clusterscore.table.scored import Scored
+from clusterscore.table.selection import Selection
+from clusterscore.table.summary import Summary
+
+if TYPE_CHECKING:
+    from clusterscore.results.report import Report
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,38 +27,33 @@ class Note:
     message: str
 
 
-def percent(share: float) -> str:
-    """A share that is never rounded to all or to nothing."""
-    for digits in (0, 1, 2):
-        text = f"{share:.{digits}%}"
-        if share in (0, 1) or 0 < float(text[:-1]) < 100:
-            return text
-    return "under 0.01%" if share < 0.5 else "over 99.99%"
+def within(name: str, notes: Sequence[Note]) -> list[Note]:
+    return [Note(note.code, f"In {quoted(name)}: {note.message}") for note in notes]
 
 
-def about_scores(table: Table) -> Iterator[Note]:
-    k, classes = table.clusters.count, table.classes.count
-    purity, floor = majority.purity(table), majority.floor(table)
+def about_scores(report: "Report") -> Iterator[Note]:
+    table, k, classes = report.selection.summary, report.k, report.n_classes
     if table.trivial:
         yield Note("convention", _convention(table))
     if table.identical:
         return
+    purity, floor, inverse = report.purity, report.floor, report.inverse_purity
+    whole = "the total size" if table.items else "the items"
     if classes > 1 and purity - floor < 0.1 * (1 - floor):
         yield Note(
             "near_floor",
-            f"Purity ({purity:.3f}) is at or near its floor ({floor:.3f}), which one cluster of "
-            "everything would score.",
+            f"Purity ({number(purity)}) is at or near its floor ({number(floor)}), which one "
+            "cluster of everything would score.",
         )
-    if k > 1 and classes > 1 and majority.adjusted_purity(table) < 0.1:
+    if k > 1 and classes > 1 and report.adjusted_purity < 0.1:
         yield Note(
             "near_chance",
-            f"Purity ({purity:.3f}) is little or no better than random clusters of the same sizes "
-            f"({majority.chance_purity(table):.3f}).",
+            f"Purity ({number(purity)}) is little or no better than random clusters of the same "
+            f"sizes ({number(report.chance('purity'))}).",
         )
-    sizes, counts = table.clusters.profile
-    alone = int(counts[0]) if sizes[0] == 1 else 0
-    inverse = majority.inverse_purity(table)
-    if alone > k / 2 and alone >= table.n / 4:
+    if table.has_tiny_classes:  # then singletons and unled classes are only to be expected
+        return
+    if (alone := _singletons(table)) > k / 2 and alone >= table.n / 4:
         yield Note(
             "singletons",
             f"{alone:,} of the {k:,} clusters hold one item, and so are pure at no cost. They "
@@ -62,29 +63,43 @@ def about_scores(table: Table) -> Iterator[Note]:
         yield Note(
             "shattered",
             f"The {counted(classes, 'class')} {'is' if classes == 1 else 'are'} spread over {k:,} "
-            f"clusters: only {percent(inverse)} of items are in their class's main cluster. Purity "
+            f"clusters: their main clusters hold only {percent(inverse)} of {whole}. Purity "
             "does not count splitting, which suits a search for subgroups; ARI counts it.",
         )
-    if classes > 1 and floor >= 0.75:
-        [largest] = table.classes.labels[[table.classes.sizes.argmax()]].tolist()
+    if report.selection.has_all_cells:
+        yield from _about_classes(report.selection.scored, floor, whole)
+
+
+def _singletons(table: Summary) -> int:
+    if not table.items:
+        return int(table.clusters.total(table.clusters.sizes == 1))
+    cells = table.details.whole()
+    assert cells.items
+    return int((np.bincount(cells.clusters.of_cell[cells.items.cell]) == 1).sum())
+
+
+def _about_classes(table: Scored, floor: float, whole: str) -> Iterator[Note]:
+    classes = table.classes
+    if len(classes) > 1 and floor >= 0.75:
+        [largest] = classes.labels[[classes.sizes.argmax()]].tolist()
         yield Note(
             "dominant_class",
-            f"The class {quoted(largest)} holds {percent(floor)} of the items, so purity is high "
-            "whatever happens to the others. The measure nca weighs all classes alike.",
+            f"The class {quoted(largest)} holds {percent(floor)} of {whole}, so purity is high "
+            "whatever happens to the others. The measure macro_f1 weighs all classes alike.",
         )
-    unled = np.flatnonzero(clusters_led(table) == 0)
-    if len(unled) and k > 1:
-        sizes = table.classes.sizes[unled]
-        names = table.classes.labels[unled[np.argsort(-sizes, kind="stable")[:4]]].tolist()
+    unled = np.flatnonzero(table.clusters_led == 0)
+    if len(unled) and table.cluster_copies.sum() > 1:
+        sizes = classes.sizes[unled]
+        names = classes.labels[unled[np.argsort(-sizes, kind="stable")[:4]]].tolist()
         lead = "leads" if len(unled) == 1 else "lead"
         yield Note(
             "unled_classes",
-            f"{len(unled):,} of the {classes:,} classes {lead} no cluster "
-            f"({percent(int(sizes.sum()) / table.n)} of the items): {examples(names)}.",
+            f"{len(unled):,} of the {len(classes):,} classes {lead} no cluster "
+            f"({percent(sizes.sum() / classes.sizes.sum())} of {whole}): {examples(names)}.",
         )
 
 
-def _convention(table: Table) -> str:
+def _convention(table: Summary) -> str:
     if table.identical:
         return (
             "Classes and clusters are the same trivial partition, where several formulas are 0/0. "
@@ -102,73 +117,74 @@ def _convention(table: Table) -> str:
     )
 
 
-def about_rows(selection: Selection, table: Table) -> Iterator[Note]:
-    rows, source = selection.coverage, selection.counted
-    if selection.noise_by_default:
+def has_default_noise(selection: Selected) -> bool:
+    """Whether noise stands as a cluster only because no policy was chosen."""
+    return selection.rules.unassigned is None and selection.census.unassigned > 0
+
+
+def about_rows(selection: Selected) -> Iterator[Note]:
+    census, rules = selection.census, selection.rules
+    scored = rules.coverage(census).scored
+    if has_default_noise(selection):
+        labels = selection.noise_labels
+        others = ""
+        if not rules.samples_classes:
+            others = (
+                f" ARI would be {number(score_under(selection, 'singletons', 'ari'))} with a cluster "
+                f"for each noise item, and {number(score_under(selection, 'drop', 'ari'))} with them dropped."
+            )
         yield Note(
             "noise",
-            f"Noise ({percent(rows.unassigned / rows.scored)} of the items) is scored as one "
-            f"cluster. ARI would be {_ari(selection, 'singletons')} with a cluster for each noise "
-            f"item, and {_ari(selection, 'drop')} with them dropped. "
-            "Choose with --unassigned (in Python, unassigned=).",
+            f"Noise (labelled {examples(labels)}; {percent(census.unassigned / scored)} of the "
+            f"items) is scored as {'one cluster' if len(labels) == 1 else 'a cluster for each label'}."
+            f"{others} Choose with --unassigned (in Python, unassigned=).",
         )
-    if rows.no_truth:
-        clusters = source.clusters.of_cell
-        inside = np.isin(clusters, clusters[selection.known & ~selection.loose], kind="table")
-        hidden = int(source.counts @ (inside & ~selection.known))
-        if hidden >= (table.n + hidden) / 10:
-            yield Note(
-                "hidden_merges",
-                f"The scored clusters also hold {counted(hidden, 'row')} with no truth label "
-                f"({percent(hidden / (table.n + hidden))} of their rows). Wrong merges may be "
-                "hidden among them.",
-            )
-    yield from about_options(selection)
+    is_unsure = rules.sample is None and census.hidden >= (scored + census.hidden) / 10
+    if is_unsure and census.hidden:
+        yield Note(
+            "hidden_merges",
+            f"The scored clusters also hold {counted(census.hidden, census.unit)} with no truth "
+            f"label ({percent(census.hidden / (scored + census.hidden))} of them). If whole classes "
+            "were labelled, those are wrong merges: count them with --sample classes (in Python, "
+            "sample=).",
+        )
+    yield from about_options(selection.unmatched)
 
 
-def about_options(selection: Selection) -> Iterator[Note]:
-    for keyword, value in selection.unmatched:
+def about_options(unmatched: list[tuple[str, object]]) -> Iterator[Note]:
+    for keyword, value in unmatched:
         side = "class" if keyword == "ignore" else "cluster"
         yield Note("unmatched_value", f"The {keyword} value {quoted(value)} matches no {side}.")
 
 
-def _ari(selection: Selection, policy: Policy) -> str:
+def score_under(selection: Selected, policy: Policy, name: str) -> float | None:
+    """A score if the unassigned rows became something else; None if no row would be left."""
     other = selection.under(policy)
-    return f"{MEASURES['ari'].score(other.resolve()[0]):.3f}" if other.kept.any() else "undefined"
+    return (
+        MEASURES[name].score(other.summary) if other.rules.coverage(other.census).scored else None
+    )
 
 
-def about_labels(labels: Array, side: str) -> Iterator[Note]:
+def about_labels(selection: Selected, from_files: bool) -> Iterator[Note]:
+    """A file's similar labels were settled when it was read."""
+    if isinstance(selection, Selection):
+        yield from _about_texts(selection.scored.classes.labels, "class", from_files)
+        yield from _about_texts(selection.scored.clusters.labels, "cluster", from_files)
+
+
+def _about_texts(labels: Array, side: str, is_settled: bool) -> Iterator[Note]:
     if labels.dtype != object or not isinstance(labels[0], str):
         return
     texts = list(filter(None, labels.tolist()))
-    sample = texts[:: len(texts) // 200 + 1]
-    if mostly_fractions(sample):
+    if mostly_fractions(texts[:: len(texts) // 200 + 1]):
         yield Note(
             "fractions",
             f"The {side} labels look like fractions ({examples(texts)}). Each distinct text is a "
             "group: check that the column holds labels, not scores.",
         )
-    keys: list[object] = [*_stripped(texts)]
-    if len(texts) <= 10_000 and not mostly_fractions(sample):  # 1.1 and 1.10 may be subclusters
-        keys = [key if (number := as_number(key)) is None else number for key in keys]
-    if len(set(keys)) < len(keys):
-        first: dict[object, str] = {}
-        pairs = ((first.setdefault(key, text), text) for key, text in zip(keys, texts, strict=True))
-        one, other = next(pair for pair in pairs if pair[0] != pair[1])
-        look_alike = unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
-        spell = ascii if look_alike else quoted
+    elif not is_settled and (sets := spelling.similar(texts)):
         yield Note(
             "similar_labels",
-            f"Some {side} labels differ only in case, spacing or form, such as {spell(one[:60])} "
-            f"and {spell(other[:60])}. They are scored as different groups.",
+            f"Some {side} labels differ only in case, spacing or form, such as "
+            f"{spelling.spelt_apart(sets[0])}. They are scored as different groups.",
         )
-
-
-def _stripped(texts: list[str]) -> list[str]:
-    """Each text without its case, blanks, form and last full stop. One long string is quickest."""
-
-    def strip(text: str) -> str:
-        return "".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-    keys = strip("\0".join(texts) + "\0").replace(".\0", "\0").split("\0")[:-1]
-    return keys if len(keys) == len(texts) else list(map(strip, texts))

@@ -5,16 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted, examples, option, quoted
-from clusterscore.inputs.rows import Dataset
-from clusterscore.measures.catalogue import MEASURES, Measure
-from clusterscore.results.misplaced import scored_cells
-from clusterscore.results.notes import Note
+from clusterscore import progress
+from clusterscore.display.strings import listed
+from clusterscore.errors import quoted
+from clusterscore.inputs.dataset import Dataset
+from clusterscore.measures import sampled
+from clusterscore.measures.catalogue import Measure
+from clusterscore.results import fairness, uncertainty
+from clusterscore.results.notes import Note, has_default_noise
 from clusterscore.results.report import Report
-from clusterscore.results.uncertainty import left_out, no_error, normal_quantile, standard_error
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Ints
-from clusterscore.table.tally import tally
+from clusterscore.table.stack import in_one_cluster
+from clusterscore.table.threads import BLOCK, side_by_side
+
+LEVEL = 0.05  # how often one of some equal candidates may be called worse
+HOPELESS = 0.0005  # a candidate that is worse at this level is no contender
+FEWEST_CLASSES = 30  # in a sample, for a tie to be judged
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +31,12 @@ class Candidate:
     score: float
     difference: float  # this score less the best one
     se: float | None  # of that difference
-    tied: bool | None  # within noise of the best at 95%, allowing for the number of candidates
+    tied: bool | None  # within the sampling of items at 95%, allowing for the number of contenders
+
+
+def critical_value(level: float, candidates: int) -> float:
+    """The best is picked on the same data, so any pair could have come out as this one did."""
+    return uncertainty.normal_quantile(1 - level / max(candidates * (candidates - 1), 2))
 
 
 @dataclass(frozen=True)
@@ -34,114 +46,114 @@ class Ranking:
     by: Measure
 
     def result(self, ties: bool) -> tuple[list[Candidate], list[Note]]:
-        """The candidates, best first."""
-        self._check_rows()
-        self._check_k()
-        best, *_ = order = self._ranked([report.table for report in self.reports])
-        self._check_noise(best)
-        m, scores = len(order), [report[self.by.name] for report in self.reports]
-        z = normal_quantile(1 - 0.05 / max(m * (m - 1), 2))  # any pair could have come out as this
-        off = "weights may not be repeated rows" if self.dataset.weighted else "ties is False"
-        reasons = [no_error(self.by, report.table) if ties else off for report in self.reports]
-        rivals = [i for i in order[1:] if not reasons[i]]
-        errors = {} if reasons[best] else self._errors(best, rivals)
+        """The candidates, best first. Equal scores go to the smaller k, and then to the earlier."""
+        sign, names = -1 if self.by.higher_is_better else 1, self.dataset.names
+        scores = [report[self.by.name] for report in self.reports]
+        order = sorted(range(len(scores)), key=lambda i: (sign * scores[i], self.reports[i].k))
+        best = order[0]
+        self._check(best)
+        reasons = [self._why_no_error(x) if ties else "ties is False" for x in self.reports]
+        errors = (
+            {} if reasons[best] else self._errors(best, [i for i in order[1:] if not reasons[i]])
+        )
+        gaps = {i: abs(scores[i] - scores[best]) for i in errors}
+        # Copies of a candidate, and candidates with no chance of being best, are no contenders.
+        distinct = {(gaps[i], errors[i]) for i in errors}
+        screen = critical_value(HOPELESS, len(distinct))
+        z = critical_value(LEVEL, sum(gap <= screen * se for gap, se in distinct))
         rows = []
         for i in order:
-            name, difference = self.dataset.names[i], scores[i] - scores[best]
-            se = errors.get(i)
-            tied = None if se is None else abs(difference) <= z * se
-            rows.append(Candidate(name, self.reports[i].k, scores[i], difference, se, tied))
+            tied = gaps[i] <= z * errors[i] if i in errors else None
+            difference = scores[i] - scores[best]
+            rows.append(
+                Candidate(names[i], self.reports[i].k, scores[i], difference, errors.get(i), tied)
+            )
         notes = list(self._same_partitions())
-        if m > 1 and (reason := next(filter(None, reasons), None)):
+        if len(order) > 1 and (reason := reasons[best] or next(filter(None, reasons), None)):
             lacking = (
                 "No standard errors or ties" if reasons[best] else "Some lack a standard error"
             )
             notes.append(Note("no_error", f"{lacking}: {reason}."))
         return rows, notes
 
-    def _ranked(self, tables: list[Table]) -> list[int]:
-        """Equal scores go to the smaller k, and then to the earlier candidate."""
-        sign = -1 if self.by.higher_is_better else 1
-        keys = [(sign * self.by.score(table), table.clusters.count) for table in tables]
-        return sorted(range(len(tables)), key=keys.__getitem__)
+    def _check(self, best: int) -> None:
+        reports, by, names = self.reports, self.by, self.dataset.names
+        score, ks = reports[best][by.name], [report.k for report in reports]
+        if any(report.coverage.dropped for report in reports):
+            fairness.check_same_rows(self.dataset)
+        fairness.check_measure(by, ks)
+        if len(set(ks)) > 1 and not reports[best].is_sample:
+            fairness.check_winner(
+                by, names, best, score,
+                lambda: by.score(in_one_cluster(reports[best].selection.summary)),
+                lambda: np.array([report.ami for report in reports]),
+            )  # fmt: skip
+        if any(has_default_noise(report.selection) for report in reports):
+            apart = (Report.of(x.selection.under("singletons"), x.origin) for x in reports)
+            fairness.check_noise(by, names, best, score, [report[by.name] for report in apart])
 
-    def _check_k(self) -> None:
-        ks = sorted({report.k for report in self.reports})
-        if len(ks) > 1 and not self.by.ranks_across_k:
-            fair = ", ".join(name for name, x in MEASURES.items() if x.ranks_across_k)
-            raise InputError(
-                f"{self.by.name} cannot rank clusterings whose k differs (here from {ks[0]:,} to "
-                f"{ks[-1]:,}): splitting or merging clusters can improve it with no gain in truth. "
-                f"Use {option('by', 'ari')}, or another of: {fair}."
-            )
-
-    def _check_rows(self) -> None:
-        if not any(report.coverage.dropped for report in self.reports):
-            return
-        for i in range(1, len(self.reports)):
-            first, other, counts = self._joint(0, i)
-            if differ := int(counts @ ((first < 0) != (other < 0))):
-                one, another = quoted(self.dataset.names[0]), quoted(self.dataset.names[i])
-                raise InputError(
-                    f"{option('unassigned', 'drop')} would score {one} and {another} on different "
-                    f"rows ({counted(differ, 'row')} in only one), which rewards calling hard "
-                    "items noise. Use "
-                    f"{option('unassigned', 'cluster')} or {option('unassigned', 'singletons')}."
-                )
-
-    def _check_noise(self, best: int) -> None:
-        if not any(report.selection.noise_by_default for report in self.reports):
-            return
-        apart = [report.selection.under("singletons").resolve()[0] for report in self.reports]
-        other, names = self._ranked(apart)[0], self.dataset.names
-        if (score := self.by.score(apart[other])) != self.by.score(apart[best]):
-            raise InputError(
-                f"The winner depends on how noise is scored. With "
-                f"{option('unassigned', 'cluster')} it is {quoted(names[best])} "
-                f"({self.by.name} {self.reports[best][self.by.name]:.3f}); with "
-                f"{option('unassigned', 'singletons')} it is {quoted(names[other])} "
-                f"({score:.3f}). Choose one."
-            )
+    def _why_no_error(self, report: Report) -> str | None:
+        if report.is_sample:
+            return "too few classes were sampled" if report.n_classes < FEWEST_CLASSES else None
+        if not report.selection.has_all_cells:
+            return "pairing the items needs more cells than one machine is asked to hold"
+        return uncertainty.why_no_error(self.by, report.selection.summary)
 
     def _joint(self, i: int, j: int) -> tuple[Ints, Ints, Ints]:
-        """The table of class by two clusterings: each one's cell (or -1), and the count."""
+        """The distinct scored rows of two clusterings: each one's cell, and the count."""
         rows = self.dataset.rows([i, j]).grouped()
-        first, second = (
-            Coded(scored_cells(report, rows, n), np.arange(-1, len(report.table.counts)), -1)
-            for n, report in enumerate((self.reports[i], self.reports[j]))
-        )
-        a, b, counts = tally(first, second, weights=rows.weights)
-        return a - 1, b - 1, counts
+        first = self.reports[i].selection.cells_of(rows.truth, rows.preds[0])
+        second = self.reports[j].selection.cells_of(rows.truth, rows.preds[1])
+        counts = np.ones(len(first), np.int64) if rows.times is None else rows.times
+        return first[first >= 0], second[first >= 0], counts[first >= 0]
 
     def _errors(self, best: int, rivals: list[int]) -> dict[int, float]:
         """The standard error of each one's difference from the best."""
-        first, errors = left_out(self.by, self.reports[best].table), {best: 0.0}
-        for i in rivals:
-            a, b, counts = self._joint(best, i)
-            second = left_out(self.by, self.reports[i].table)
-            errors[i] = standard_error((first[a] - second[b])[a >= 0], counts[a >= 0])
-        return errors
+        if self.reports[best].is_sample:
+            influence = {
+                i: self.reports[i].estimates[self.by.name].influence for i in [best, *rivals]
+            }
+            return {
+                i: sampled.standard_error(x - influence[best]) or 0.0 for i, x in influence.items()
+            }
+        first = uncertainty.left_out(self.by, self.reports[best].selection.scored.summarise())
+
+        def error(rival: int) -> float:
+            a, b, counts = self._joint(best, rival)
+            second = uncertainty.left_out(self.by, self.reports[rival].selection.scored.summarise())
+            return uncertainty.standard_error(first[a] - second[b], counts)
+
+        if self.dataset.in_memory and self.reports[best].n > BLOCK:
+            errors = side_by_side(error, rivals)
+        else:
+            errors = [error(rival) for rival in progress.track(rivals, "Pairing")]
+        return dict(zip([best, *rivals], [0.0, *errors], strict=True))
 
     def _same_partitions(self) -> Iterator[Note]:
-        groups: dict[tuple[int, float, float], list[list[int]]] = {}
+        groups: dict[tuple[float, ...], list[list[int]]] = {}
         for i, report in enumerate(self.reports):
+            if report.is_sample or not report.selection.has_all_cells:
+                continue
             alike = groups.setdefault((report.k, report.ari, report.purity), [])
             if twins := next((group for group in alike if self._same(group[0], i)), None):
                 twins.append(i)
             else:
                 alike.append([i])
         for twins in (group for alike in groups.values() for group in alike if len(group) > 1):
-            *names, last = (self.dataset.names[i] for i in twins)
-            listed = f"{examples(names)} and {quoted(last)}"
-            yield Note("same_partition", f"{listed} are the same partition.")
+            names = listed([quoted(self.dataset.names[i]) for i in twins], 4)
+            yield Note("same_partition", f"{names} are the same partition.")
 
     def _same(self, i: int, j: int) -> bool:
         *cells, _ = self._joint(i, j)
         clusters = []
-        for side, cell in zip((self.reports[x].table.clusters for x in (i, j)), cells, strict=True):
-            cluster = side.of_cell[cell[cell >= 0]]
+        for report, cell in zip((self.reports[i], self.reports[j]), cells, strict=True):
+            table = report.selection.scored
+            cluster = table.clusters.of_cell[cell]
             # Singletons share a mark, as those made from noise cannot be told apart.
-            marked = np.where(side.sizes[cluster] > 1, cluster, -1)
-            clusters.append(Coded(marked, np.arange(-1, len(side.sizes)), -1))
+            is_alone = (table.clusters.sizes[cluster] == 1) & (table.items is None)
+            clusters.append(
+                Coded(np.where(is_alone, -1, cluster), np.arange(-1, len(table.clusters)), -1)
+            )
         singles_agree = np.array_equal(clusters[0].codes < 0, clusters[1].codes < 0)
-        return singles_agree and Table.from_rows(clusters[0], clusters[1]).identical
+        both = Table.from_rows(clusters[0], clusters[1])
+        return singles_agree and len(both.counts) == len(both.classes) == len(both.clusters)

@@ -1,13 +1,15 @@
 """What happened to each cluster and each class. Ties go to the label that is first in order."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, fields
+from itertools import repeat
 
 import numpy as np
 
 from clusterscore.measures.information import log_ratio
-from clusterscore.table.counted import Table, once
-from clusterscore.table.labels import Array, Ints, Label
+from clusterscore.results.base import Json
+from clusterscore.table import worst
+from clusterscore.table.labels import Array, Label
+from clusterscore.table.scored import Scored
 from clusterscore.table.tally import sum_by
 
 MAX_NAMELESS = 100_000  # singletons made from noise that get a record each
@@ -16,101 +18,52 @@ MAX_NAMELESS = 100_000  # singletons made from noise that get a record each
 @dataclass(frozen=True, slots=True)
 class Cluster:
     label: Label  # None for the unassigned rows
-    size: int
+    size: float
     majority: Label
     purity: float
-    misplaced: int
+    misplaced: float
     entropy: float
+    recall: float  # its share of its majority class, dropped rows included
 
 
 @dataclass(frozen=True, slots=True)
 class Class:
     label: Label
-    size: int
+    size: float
     main_cluster: Label
     recall: float  # the share of the class that is in its main cluster
     spans: int  # clusters that hold any of it
     leads: int  # clusters in which it is the majority
+    precision: float  # its share of its main cluster
+    f1: float  # with the cluster that fits it best
 
 
-@once
-def majority_cells(table: Table) -> Ints:
-    return table.clusters.first_largest(table.counts)
+def cluster_columns(table: Scored) -> list[Array]:
+    """The fields of `Cluster`, most misplaced first."""
+    clusters, size, led = table.clusters, table.clusters.sizes, table.majorities
+    terms = table.amounts * log_ratio(table.margins[0], table.amounts)
+    entropy = np.bincount(clusters.of_cell, terms) / size
+    leaders = table.classes.of_cell[table.majority_cells]
+    whole = table.classes.sizes + (0 if table.dropped is None else table.dropped)
+    majority, recall = table.classes.labels[leaders], led / whole[leaders]
+    which = worst.order(table, "mixed")
+    if table.copies is not None and table.copies.sum() - len(table.copies) <= MAX_NAMELESS:
+        which = which.repeat(table.copies[which])
+    columns = clusters.labels, size, majority, led / size, size - led, entropy, recall
+    return [column[which] for column in columns]
 
 
-@once
-def main_cells(table: Table) -> Ints:
-    return table.classes.first_largest(table.counts)
+def class_columns(table: Scored) -> list[Array]:
+    """The fields of `Class`, most outside its main cluster first."""
+    classes, size, held = table.classes, table.classes.sizes, table.main_parts
+    main = table.clusters.of_cell[table.main_cells]
+    spans = sum_by(classes.of_cell, table.cell_copies, len(classes))
+    spread = table.clusters.labels[main], held / size, spans, table.clusters_led
+    columns = classes.labels, size, *spread, held / table.clusters.sizes[main], table.best_f1[1]
+    which = worst.order(table, "split")
+    return [column[which] for column in columns]
 
 
-def clusters_led(table: Table) -> Ints:
-    leaders, copies = table.classes.of_cell[majority_cells(table)], table.clusters.copies
-    return np.bincount(leaders, copies, table.classes.count).astype(np.int64)
-
-
-def largest_first(values: Array, top: int | None = None) -> Ints:
-    """The places of the `top` largest values; equal ones stay in order."""
-    places = np.arange(len(values))
-    if top is not None and 0 < top < len(values):
-        places = places[values >= np.partition(values, -top)[-top]]
-    return places[np.argsort(-values[places], kind="stable")][:top]
-
-
-def most_mixed(table: Table, top: int | None = None) -> Ints:
-    return largest_first(table.clusters.sizes - table.counts[majority_cells(table)], top)
-
-
-def most_split(table: Table, top: int | None = None) -> Ints:
-    return largest_first(table.classes.sizes - table.counts[main_cells(table)], top)
-
-
-def largest_classes(table: Table, cluster: int, top: int) -> list[tuple[Label, int]]:
-    """A cluster's `top` classes, with their counts in it."""
-    cells = np.arange(*np.searchsorted(table.clusters.of_cell, [cluster, cluster + 1]))
-    cells = cells[largest_first(table.counts[cells], top)]
-    labels = table.classes.labels[table.classes.of_cell[cells]]
-    return list(zip(labels.tolist(), table.counts[cells].tolist(), strict=True))
-
-
-def cluster_columns(table: Table, which: Ints) -> list[list[Any]]:
-    """The fields of `Cluster` for some clusters."""
-    clusters, best = table.clusters, majority_cells(table)[which]
-    size, led = clusters.sizes[which], table.counts[best]
-    cells = np.flatnonzero(np.isin(clusters.of_cell, which, kind="table"))
-    counts, owner = table.counts[cells], clusters.of_cell[cells]
-    terms = counts * log_ratio(clusters.sizes[owner], counts)
-    entropy = np.bincount(owner, terms, len(clusters.sizes))[which] / size
-    majority = table.classes.labels[table.classes.of_cell[best]]
-    columns = clusters.labels[which], size, majority, led / size, size - led, entropy
-    return [column.tolist() for column in columns]
-
-
-def class_columns(table: Table, which: Ints) -> list[list[Any]]:
-    """The fields of `Class` for some classes."""
-    classes, best = table.classes, main_cells(table)[which]
-    size, main = classes.sizes[which], table.clusters.labels[table.clusters.of_cell[best]]
-    spans = sum_by(classes.of_cell, table.items // table.counts, classes.count)[which]
-    recall = table.counts[best] / size
-    columns = classes.labels[which], size, main, recall, spans, clusters_led(table)[which]
-    return [column.tolist() for column in columns]
-
-
-def clusters(table: Table, which: Ints) -> list[Cluster]:
-    return list(map(Cluster, *cluster_columns(table, which)))
-
-
-def classes(table: Table, which: Ints) -> list[Class]:
-    return list(map(Class, *class_columns(table, which)))
-
-
-def every_cluster(table: Table) -> Ints:
-    """Most mixed first. Singletons made from noise are listed one by one, unless they are many."""
-    which, copies = most_mixed(table), table.clusters.copies
-    if copies is None or table.clusters.count - len(copies) > MAX_NAMELESS:
-        return which
-    return np.repeat(which, copies[which])
-
-
-def as_dicts(record: type, columns: list[list[Any]]) -> list[dict[str, Any]]:
-    names = tuple(record.__annotations__)
-    return [dict(zip(names, row, strict=False)) for row in zip(*columns, strict=True)]
+def as_dicts(record: type, columns: list[Array]) -> list[Json]:
+    names, rows = [x.name for x in fields(record)], zip(*(x.tolist() for x in columns), strict=True)
+    return list(map(dict, map(zip, repeat(names), rows)))

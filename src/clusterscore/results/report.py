@@ -2,28 +2,39 @@
 
 from dataclasses import asdict
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal, Unpack
 
-from clusterscore.errors import InputError
-from clusterscore.inputs.dataset import Ids, counted_and_read
-from clusterscore.measures import majority, one_to_one
-from clusterscore.measures.catalogue import MEASURES, measure
-from clusterscore.results import notes, records, significance, uncertainty
-from clusterscore.results.notes import Note, percent
+from clusterscore.display.views import Section, View
+from clusterscore.errors import InputError, option
+from clusterscore.inputs.dataset import Selected, open_dataset, plain_table, rules_in
+from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.plan import Origin
+from clusterscore.inputs.planning import Request
+from clusterscore.measures import majority, one_to_one, sampled
+from clusterscore.measures.catalogue import BCUBED, MEASURES, measure
+from clusterscore.results import notes, records, report_views, significance, uncertainty
+from clusterscore.results.base import SCHEMA, Json, Result, check_kind, draw
+from clusterscore.results.notes import Note
 from clusterscore.results.records import Class, Cluster
 from clusterscore.results.uncertainty import Interval
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Label
-from clusterscore.table.rules import NOISE, Coverage, Policy, select
+from clusterscore.table.rules import UNSET, Coverage, Policy, Rules, Sample
+from clusterscore.table.selection import Selection
+from clusterscore.table.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+NO_SAMPLED_INTERVAL = (
+    "a sample of classes often misses the few largest errors, so an interval would be too narrow"
+)
 
-class Report:
+
+class Report(Result):
     """The scores of one table, after the rules for which rows count. Each is computed on first use.
 
-    `ignore`, `noise` and `unassigned` are as in `evaluate`.
+    `ignore`, `noise`, `unassigned` and `sample` are as in `evaluate`.
     """
 
     # For editors and type checkers. The values come from the catalogue, through __getattr__.
@@ -31,6 +42,8 @@ class Report:
     inverse_purity: float
     adjusted_purity: float
     best_match_f1: float
+    macro_f1: float
+    element_centric: float
     matched_accuracy: float
     nca: float
     pair_sets_index: float
@@ -55,25 +68,41 @@ class Report:
     def __init__(
         self,
         table: Table,
-        ignore: Any = (),
-        noise: Any = NOISE,
+        ignore: object = UNSET,
+        noise: object = UNSET,
         unassigned: Policy | None = None,
         *,
-        reading: str | None = None,
+        sample: Sample | None = None,
     ) -> None:
         if not isinstance(table, Table):
             raise InputError("Report takes a Table, from count(). To score labels, use evaluate().")
-        self.selection = select(table, ignore, noise, unassigned)
-        self.table, self.cell_of = self.selection.resolve()
-        self.reading = reading
-        self.n, self.k = self.table.n, self.table.clusters.count
-        self.n_classes = self.table.classes.count
+        self._start(Selection.of(table, Rules(ignore, noise, unassigned, sample)), Origin())
+
+    @classmethod
+    def of(cls, selection: Selected, origin: Origin) -> "Report":
+        report = cls.__new__(cls)
+        report._start(selection, origin)
+        return report
+
+    def _start(self, selection: Selected, origin: Origin) -> None:
+        selection.rules.check(selection.census)
+        self.selection, self.origin, self.reading = selection, origin, origin.reading
+        self.is_sample = selection.rules.samples_classes
+        table = selection.summary
+        self.n: int = table.n
+        self.n_classes: int = table.classes.count
+        self.k: int = table.clusters.count
+        if self.is_sample:  # then it is the whole clustering that is judged
+            self.k += selection.census.unlabelled_clusters
+        self.weight: float = table.classes.weight
         self._scores: dict[str, float] = {}
         self._chances: dict[str, float | None] = {}
 
     def __getitem__(self, name: str) -> float:
         if name not in self._scores:
-            self._scores[name] = measure(name).score(self.table)
+            if self.is_sample and name in sampled.NAMES:
+                return float(self.estimates[name].value)
+            self._scores[name] = measure(name).score(self._table_for(measure(name).name))
         return self._scores[name]
 
     if not TYPE_CHECKING:  # so that a misspelt name is still a type error
@@ -88,177 +117,213 @@ class Report:
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *MEASURES]
 
+    def _table_for(self, what: str) -> Summary:
+        if self.is_sample:
+            raise InputError(
+                f"A sample of classes cannot estimate {what}, which depends on the classes of the "
+                f"unlabelled rows. It gives {', '.join(sampled.NAMES)}. To score the labelled rows "
+                f"alone, use {option('sample', 'rows')}."
+            )
+        return self.selection.summary
+
+    @cached_property
+    def estimates(self) -> dict[str, sampled.Estimate]:
+        by_size = self.selection.rules.sample == "classes_by_size"
+        return sampled.of_table(self.selection.scored, by_size)
+
     @property
     def floor(self) -> float:
         """The largest class's share: the purity of a single cluster."""
-        return majority.floor(self.table)
+        return majority.floor(self._table_for("purity's floor"))
 
     @property
     def coverage(self) -> Coverage:
-        return self.selection.coverage
+        return self.selection.rules.coverage(self.selection.census)
 
     def chance(self, name: str = "purity") -> float | None:
-        """A measure's exact mean over all shuffles of the labels; None where none is known."""
+        """A measure's mean over all shuffles of the labels; None where none is known.
+
+        It is exact, unless weights are sizes: then it is the mean of some shuffles.
+        """
         if name not in self._chances:
-            self._chances[name] = measure(name).chance(self.table)
+            found = measure(name)
+            self._chances[name] = None if self.is_sample else found.chance(self.selection.summary)
         return self._chances[name]
+
+    def se(self, name: str = "ari") -> float | None:
+        """A score's standard error, from the sampling of items or of classes, and not of seeds."""
+        if self.is_sample:
+            return self.estimates[name].se if measure(name).name in sampled.NAMES else None
+        return uncertainty.error(measure(name), self.selection.summary)
 
     def interval(self, name: str = "ari", level: float = 0.95) -> Interval | None:
         """Where the score of the population that these items sample lies.
 
         None where no interval has known coverage; `why_no_interval` gives the reason.
-        Weights count as repeated rows, which is wrong if they are sizes.
         """
-        found = uncertainty.interval(measure(name), self.table, level)
+        found = self._interval(name, level)
         return found if isinstance(found, Interval) else None
 
     def why_no_interval(self, name: str = "ari") -> str | None:
-        found = uncertainty.interval(measure(name), self.table, 0.95)
+        found = self._interval(name, 0.95)
         return found if isinstance(found, str) else None
 
+    def _interval(self, name: str, level: float) -> Interval | str:
+        found = measure(name)
+        if self.is_sample:
+            return NO_SAMPLED_INTERVAL
+        return uncertainty.interval(found, self.selection.summary, level)
+
     def p_value(
-        self, name: str = "purity", *, shuffles: int | None = None, rng: Any = None
+        self, name: str = "purity", *, shuffles: int | None = None, rng: significance.Seed = None
     ) -> float:
         """How often shuffled labels score at least this well. It is never 0.
 
         By default there are 9,999 shuffles, or as few as 99 on a large table. `rng` is a seed or
         a NumPy generator.
         """
-        return significance.p_value(measure(name), self.table, shuffles, rng)
+        return significance.p_value(measure(name), self._table_for("a p-value"), shuffles, rng)
 
     @cached_property
     def clusters(self) -> list[Cluster]:
         """A record for each cluster, most misplaced items first."""
-        return records.clusters(self.table, records.every_cluster(self.table))
+        columns = records.cluster_columns(self._table_for("each cluster's purity").details.whole())
+        return list(map(Cluster, *(column.tolist() for column in columns)))
 
     @cached_property
     def classes(self) -> list[Class]:
         """A record for each class, most items outside its main cluster first."""
-        return records.classes(self.table, records.most_split(self.table))
+        columns = records.class_columns(self.selection.scored)
+        return list(map(Class, *(column.tolist() for column in columns)))
 
     @cached_property
     def matching(self) -> dict[Label, Label]:
         """The one-to-one {cluster: class} that places the most items."""
-        cells = one_to_one.by_count(self.table).cells
-        sides = self.table.clusters, self.table.classes
-        clusters, classes = (side.labels[side.of_cell[cells]].tolist() for side in sides)
+        cells, table = (
+            one_to_one.by_amount(self._table_for("a matching")).cells,
+            self.selection.scored,
+        )
+        clusters, classes = (x.cell_labels[cells].tolist() for x in (table.clusters, table.classes))
         matched = dict(zip(clusters, classes, strict=True))
-        if self.table.clusters.copies is not None:  # singletons made from noise have no name
+        if self.selection.rules.unassigned == "singletons":  # those made from noise have no name
             matched.pop(None, None)
         return matched
 
     @cached_property
     def notes(self) -> list[Note]:
         return [
-            *notes.about_rows(self.selection, self.table),
-            *notes.about_scores(self.table),
-            *notes.about_labels(self.table.classes.labels, "class"),
-            *notes.about_labels(self.table.clusters.labels, "cluster"),
+            *notes.about_rows(self.selection),
+            *(() if self.is_sample else notes.about_scores(self)),
+            *notes.about_labels(self.selection, self.origin.from_files),
         ]
 
     def all_scores(self) -> tuple[dict[str, float | None], list[Note]]:
         """Every score. A one-to-one measure that could take long is None, and a note says so."""
+        if self.is_sample:
+            return {name: self[name] if name in sampled.NAMES else None for name in MEASURES}, []
+        table, fits = self.selection.summary, self.selection.has_all_cells
         solvers = {x.name: x.assignment for x in MEASURES.values() if x.assignment}
-        slow = [name for name, solver in solvers.items() if not solver(self.table).quick]
+        slow = [name for name, solver in solvers.items() if not (fits and solver(table).quick)]
         scores = {name: None if name in slow else self[name] for name in MEASURES}
-        message = f"Left out, as matching could take long: {', '.join(slow)}. Ask for each by name."
-        return scores, [Note("costly_matching", message)] * bool(slow)
+        if not slow:
+            return scores, []
+        reason = "could take long" if fits else "needs more cells than one machine is asked to hold"
+        advice = " Ask for each by name." if fits else ""
+        message = f"Left out, as matching {reason}: {', '.join(slow)}.{advice}"
+        return scores, [Note("costly_matching", message)]
 
     def summary(self) -> str:
         """Two or three sentences for a reader who has never heard of ARI."""
-        text = (
-            f"{percent(self.purity)} of items are in a cluster led by their own class "
-            f"(k = {self.k:,}). Random clusters of the same sizes reach "
-            f"{percent(self.chance('purity') or 0)}."
-        )
-        if self.purity - self.inverse_purity >= 0.15:
-            whole = percent(self.inverse_purity)
-            text += f" Classes are split: {whole} of items are in their class's main cluster."
-        return text
+        return report_views.summary(self)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The report as plain, JSON-ready values."""
-        scores, costly = self.all_scores()
-        clusters = records.cluster_columns(self.table, records.every_cluster(self.table))
-        classes = records.class_columns(self.table, records.most_split(self.table))
-        if (listed := len(clusters[0])) < self.k:
-            message = f"{listed:,} clusters are listed: each class's noise singletons stand once."
-            costly.append(Note("folded_singletons", message))
+    def to_dict(self) -> Json:
+        scores, more_notes = self.all_scores()
+        clusters: list[Json] = []
+        classes: list[Json] = []
+        fits = self.selection.has_all_cells
+        if fits or self.is_sample:
+            classes = records.as_dicts(Class, records.class_columns(self.selection.scored))
+        if fits and not self.is_sample:
+            clusters = records.as_dicts(Cluster, records.cluster_columns(self.selection.scored))
+            if len(clusters) < self.k:
+                message = "clusters are listed: each class's noise singletons stand once."
+                more_notes.append(Note("folded_singletons", f"{len(clusters):,} {message}"))
+        else:
+            reason = "a sample of classes" if self.is_sample else "a table past the limit on cells"
+            which = "clusters" if self.is_sample else "clusters or classes"
+            more_notes.append(Note("no_records", f"No {which} are listed for {reason}."))
+        erring = [
+            x.name for x in MEASURES.values() if fits or self.is_sample or x.family is not BCUBED
+        ]
+        intervals = {name: self.interval(name) for name in erring}
         return {
-            "schema": 1,
+            "schema": SCHEMA,
             "n": self.n,
             "k": self.k,
             "n_classes": self.n_classes,
-            "floor": self.floor,
+            "floor": None if self.is_sample else self.floor,
             "scores": scores,
             "chance": {name: self.chance(name) for name in MEASURES},
             "coverage": asdict(self.coverage),
-            "clusters": records.as_dicts(Cluster, clusters),
-            "classes": records.as_dicts(Class, classes),
-            "notes": list(map(asdict, self.notes + costly)),
+            "clusters": clusters,
+            "classes": classes,
+            "notes": list(map(asdict, self.notes + more_notes)),
             "summary": self.summary(),
+            "truth": self.origin.truth,
+            "pred": self.origin.pred,
+            "weight": self.weight,
+            "rules": report_views.rules_in_force(self.selection, self.origin),
+            "se": dict.fromkeys(MEASURES) | {name: self.se(name) for name in erring},
+            "intervals": dict.fromkeys(MEASURES)
+            | {x: y and asdict(y) for x, y in intervals.items()},
         }
 
-    def to_text(
-        self, *, all: bool = False, top: int = 5, width: int = 100, colour: bool = False
-    ) -> str:
-        """What `print` shows: the main measures or `all` of them, and the `top` mixed clusters."""
-        from clusterscore.display import content, text
-
-        return text.render(content.of_report(self, all, top), width, colour)
-
-    def to_html(self) -> str:
-        """One self-contained page. Save it as UTF-8."""
-        from clusterscore.display import page
-
-        return page.of_report(self)
-
     def plot(
-        self, kind: Literal["table", "clusters"] = "table", *, ax: "Axes | None" = None
+        self,
+        kind: Literal["table", "clusters"] = "table",
+        *,
+        ax: "Axes | None" = None,
+        top: int | None = None,
+        order: Literal["match", "labels"] = "match",
     ) -> "Axes":
-        """The contingency table as a heat map, or each cluster's make-up as a stacked bar."""
-        from clusterscore.display import plots
+        """The table as a heat map, or each cluster's make-up as a stacked bar.
 
-        return plots.of_report(self, kind, ax)
+        `top` is how many groups to show. `order="labels"` keeps them in their labels' own order.
+        """
+        check_kind(kind, "table", "clusters")
+        return draw(report_views.figure(self, kind, top, order), ax)
 
-    def __repr__(self) -> str:
-        return self.to_text()
+    def _view(self, everything: bool, top: int | None) -> View:
+        return report_views.view(self, everything, top)
 
-    def _repr_html_(self) -> str:
-        from clusterscore.display import content, notebook
-
-        return notebook.render(content.of_report(self))
+    def _sections(self, top: int | None) -> list[Section]:
+        return report_views.sections(self, top)
 
 
-def evaluate(
-    truth: Any = None,
-    pred: Any = None,
-    *,
-    data: Any = None,
-    id: Ids = None,
-    by_order: bool = False,
-    weights: Any = None,
-    ignore: Any = (),
-    noise: Any = NOISE,
-    unassigned: Policy | None = None,
-) -> Report:
+def evaluate(truth: Labels = None, pred: Labels = None, **options: Unpack[Options]) -> Report:
     """Score a clustering against known labels.
 
     Args:
-        truth: Each item's class: an array, list, Series or dict, or a column of `data`.
+        truth: Each item's class: an array, list, Series, dict or `links`, or a column of `data`.
         pred: Each item's cluster, likewise.
         data: A dataframe, a path or `read(...)`; or a list of two, the truth's first.
         id: The column or columns that pair the rows of two inputs.
         by_order: Pair rows by position, whatever their indexes say.
-        weights: How many times each row counts: whole numbers, or a column of them.
-        ignore: Truth labels that mean "unknown". Their rows are left out and counted.
-        noise: Cluster labels that mean "no cluster"; None for none.
+        weights: A number for each row, or a column of them.
+        weights_are: "counts" if a row stands for that many items, or "sizes" if it is one item.
+        ignore: Truth labels that mean "unknown"; None for none. Their rows are left out and counted.
+        noise: Cluster labels that mean "no cluster"; None for none. By default, -1.
         unassigned: What rows with noise or no cluster become: "cluster" (one extra cluster),
-            "singletons" or "drop". Unset, noise is one cluster and a missing cluster is refused.
+            "singletons" or "drop". Unset, noise is scored as it stands and no cluster is refused.
+        sample: How a partial truth was labelled: single "rows", or whole "classes", or
+            "classes_by_size" if those were found by drawing rows.
 
     >>> report = evaluate(list("AAAAAABBBB"), [1, 1, 1, 1, 2, 2, 1, 2, 2, 2])
     >>> report.purity, report.k, report.floor, round(report.chance("purity"), 4)
     (0.7, 2, 0.6, 0.6619)
     """
-    table, reading = counted_and_read(truth, pred, data, id, by_order, weights)
-    return Report(table, ignore, noise, unassigned, reading=reading)
+    check(options, "evaluate")
+    if table := plain_table(truth, pred, options):
+        return Report.of(Selection.of(table, rules_in(options)), Origin())
+    with open_dataset(Request(truth, pred, options)) as dataset:
+        return Report.of(dataset.selection(), dataset.origin())

@@ -2,19 +2,25 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from clusterscore.errors import InputError, option
 from clusterscore.measures import information
-from clusterscore.measures.catalogue import ADJUSTED_INFORMATION, INFORMATION, MEASURES, Measure
-from clusterscore.table.counted import Table
+from clusterscore.measures.catalogue import (
+    ADJUSTED_INFORMATION,
+    BCUBED,
+    INFORMATION,
+    MEASURES,
+    Measure,
+)
 from clusterscore.table.labels import Floats, Ints
+from clusterscore.table.summary import TINY, Summary, Value
 
 MIN_ITEMS = 50
 MAX_ITEMS = 10**13  # beyond it, the change from one item is lost to rounding
-TINY = 10  # items in a group
+COVERS = "the sampling of independent items, not seeds or refits"
+CAVEAT = f"covers {COVERS}: for those, use benchmark."
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +28,7 @@ class Interval:
     low: float
     high: float
     level: float
+    covers: str = f"This {CAVEAT}"
 
 
 def normal_quantile(probability: float) -> float:
@@ -30,13 +37,14 @@ def normal_quantile(probability: float) -> float:
     return NormalDist().inv_cdf(probability)
 
 
-def _share_in_groups_under(size: int, table: Table) -> float:
-    profiles = table.classes.profile, table.clusters.profile
-    return max(int((sizes * counts)[sizes < size].sum()) for sizes, counts in profiles) / table.n
+def _share_in_groups_under(size: int, table: Summary) -> float:
+    return max(table.classes.share_under(size), table.clusters.share_under(size))
 
 
-def no_error(measure: Measure, table: Table) -> str | None:
+def why_no_error(measure: Measure, table: Summary) -> str | None:
     """Why the jackknife says nothing about this score, if so."""
+    if table.items:
+        return "weights are sizes, and a few large items can make any error too small"
     if measure.family.without_one is None:
         return f"{measure.name} takes a maximum, which the jackknife cannot follow"
     if not MIN_ITEMS <= table.n <= MAX_ITEMS:
@@ -46,10 +54,29 @@ def no_error(measure: Measure, table: Table) -> str | None:
     return None
 
 
-def left_out(measure: Measure, table: Table) -> Floats:
+def left_out(measure: Measure, table: Summary) -> Floats:
     """For each cell, the score with one of its items left out."""
     assert measure.family.without_one
     return np.asarray(measure.function(measure.family.without_one(table)), float)
+
+
+def _items(table: Summary) -> Ints:
+    cells = table.cells
+    return cells.sizes if cells.times is None else cells.sizes * cells.times
+
+
+def error(measure: Measure, table: Summary) -> float | None:
+    if table.trivial or why_no_error(measure, table):
+        return None
+    table = _with_cells_for(measure, table)
+    return standard_error(left_out(measure, table), _items(table))
+
+
+def _with_cells_for(measure: Measure, table: Summary) -> Summary:
+    """B-cubed's jackknife needs to know which cells share a group."""
+    if measure.family is BCUBED and table.details is not table.details.whole():
+        return table.details.whole().summarise()
+    return table
 
 
 def standard_error(values: Floats, items: Ints) -> float:
@@ -59,18 +86,19 @@ def standard_error(values: Floats, items: Ints) -> float:
     return math.sqrt((n - 1) / n * float((deviations**2 * items).sum()))
 
 
-def interval(measure: Measure, table: Table, level: float) -> Interval | str:
+def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     """An interval, or the reason why none has known coverage."""
     if not 0 < level < 1:
         raise InputError(f"{option('level', level)} must lie between 0 and 1, as 0.95 does.")
-    if reason := no_error(measure, table):
+    if reason := why_no_error(measure, table):
         return reason
     if measure.family is ADJUSTED_INFORMATION:  # in a population, chance adjusts nothing
         measure = MEASURES["nmi"]
     if table.trivial or measure.score(table) in (0, measure.high):
         return "the score is at its limit, where the sample shows no spread"
+    table = _with_cells_for(measure, table)
     n, k, classes = table.n, table.clusters.count, table.classes.count
-    centre, values, items = measure.score(table), left_out(measure, table), table.items
+    centre, values, items = measure.score(table), left_out(measure, table), _items(table)
     bias = (n - 1) / n * float(((values - centre) * items).sum()) if n < 1e9 else 0  # or rounding
     if measure.family is INFORMATION:
         doubt = abs(_with_unseen_cells(measure, table, 1)[0] - centre)
@@ -109,30 +137,30 @@ def _stretched(centre: float, half: float, low: float, high: float) -> tuple[flo
 
 
 def _with_unseen_cells(
-    measure: Measure, table: Table, each: float | None = None
+    measure: Measure, table: Summary, each: float | None = None
 ) -> tuple[float, Floats]:
     """The score and its leave-one-out values, allowing for cells that the sample missed.
 
     The jackknife cannot see them, and on a sparse table their entropy is the main bias. `each`
     fixes the entropy that a cell of one item stands for, to show how much that estimate matters.
     """
-    counts, (a, b) = table.counts, table.margins
+    counts, (a, b) = table.cells.sizes, table.details.margins
     once, twice = (counts == 1) & (a > 1) & (b > 1), counts == 2
-    empty = table.clusters.count * table.classes.count - len(counts)
+    empty = table.clusters.count * table.classes.count - table.cells.count
 
-    def score(h: information.Entropies, ones: Any, twos: Any) -> Any:
+    def score(h: information.Entropies, ones: Value, twos: Value) -> Value:
         # The rate of a rare cell, after Good (1953); it cannot be spread thinner than the table.
         rate = np.maximum((2 * twos + 1) / (ones + 1), ones / (ones + empty + 1.0))
         extra = ones * (each or _missed_entropy(rate)) / table.n
         return measure.function(replace(h, mixing=h.mixing + extra, splitting=h.splitting + extra))
 
-    ones, twos = int(once.sum()), int(twice.sum())
+    ones, twos = table.cells.total(once), table.cells.total(twice)
     left = information.without_one(table)
     values = score(left, ones - once + twice, twos - twice + (counts == 3))
     return float(score(information.observed(table), ones, twos)), values
 
 
-def _missed_entropy(rate: Any) -> Any:
+def _missed_entropy(rate: Value) -> Value:
     """The jackknife's bias in x ln x, for x ~ Poisson(rate), over the chance that x is 1."""
     rate, x = np.minimum(rate, 2), np.arange(1, 16)  # cells of one item say little beyond 2
     terms = (information.growth(x) - 1) * x / x.cumprod()
