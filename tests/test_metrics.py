@@ -8,6 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris
 from sklearn.metrics import cluster as theirs
 from sklearn.metrics import make_scorer
+from sklearn.model_selection import GridSearchCV, KFold
 
 from clusterscore import InputError, metrics
 
@@ -41,7 +42,7 @@ def test_every_argument_of_scikit_learn_is_taken():
         ours, expected = (
             inspect.signature(getattr(module, name)).parameters for module in (metrics, theirs)
         )
-        assert set(expected) - {"sparse"} <= set(ours)
+        assert list(ours) == list(expected), name
 
 
 def test_matrices_in_and_out():
@@ -53,14 +54,35 @@ def test_matrices_in_and_out():
         assert found == pytest.approx(theirs.mutual_info_score(truth, pred))
 
 
-@pytest.mark.parametrize("name", metrics.__all__)
-def test_weights_are_repeated_rows_and_missing_labels_are_refused(name):
-    function, (truth, pred) = getattr(metrics, name), noisy(50, 4)
+@pytest.mark.parametrize("name", ["purity", "inverse_purity", "matched_accuracy", "bcubed_f1"])
+def test_weights_give_one_score_however_they_are_read(name):
+    function, (truth, pred) = getattr(metrics, f"{name}_score"), noisy(50, 4)
     weights = np.arange(50) % 3
-    np.testing.assert_array_equal(
-        function(truth, pred, sample_weight=weights),
-        function(truth.repeat(weights), pred.repeat(weights)),
+    expected = function(truth.repeat(weights), pred.repeat(weights))
+    for scale in 1, 0.37:
+        assert function(truth, pred, sample_weight=weights * scale) == pytest.approx(expected)
+
+
+def test_a_weighted_grid_search_picks_what_scikit_learn_picks():
+    x, y = load_iris(return_X_y=True)
+    weights, folds = (
+        np.random.default_rng(0).integers(1, 50, 150),
+        KFold(3, shuffle=True, random_state=0),
     )
+    found = []
+    for module in metrics, theirs:
+        scorer = make_scorer(module.adjusted_mutual_info_score)
+        search = GridSearchCV(
+            KMeans(random_state=0), {"n_clusters": [3, 8]}, scoring=scorer, cv=folds
+        )
+        with pytest.warns(UserWarning, match="sample_weight"):
+            found.append(search.fit(x, y, sample_weight=weights).cv_results_["mean_test_score"])
+    np.testing.assert_allclose(*found)
+
+
+@pytest.mark.parametrize("name", metrics.__all__)
+def test_missing_labels_are_refused(name):
+    function = getattr(metrics, name)
     for labels in ([[1, None], [1, 2]], [[1, 2], [1, np.nan]], [[], []]):
         with pytest.raises(InputError, match=r"missing|empty"):
             function(*labels)

@@ -1,26 +1,35 @@
 """Plain functions that return a float, under scikit-learn's names and arguments.
 
-Change `from sklearn.metrics import ...` to `from clusterscore.metrics import ...`. Each function
-also takes `sample_weight`, whole numbers that stand for repeated rows. A float cannot say that rows
-were left out, so a missing label is refused, and -1 is a label like any other.
+Change `from sklearn.metrics import ...` to `from clusterscore.metrics import ...`. A float cannot
+say that rows were left out, so a missing label is refused, and -1 is a label like any other.
 docs/scikit-learn.md lists the deliberate differences.
 """
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from clusterscore.errors import InputError, counted
-from clusterscore.inputs.memory import count_unchecked, pair
+from clusterscore.inputs.dataset import open_dataset
+from clusterscore.inputs.memory import on_plain_arrays
+from clusterscore.inputs.options import Labels, Options
+from clusterscore.inputs.planning import Request
 from clusterscore.measures import information, pairs
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.counted import Table
-from clusterscore.table.labels import Array, is_none
+from clusterscore.table.labels import Array, Coded, is_none
+from clusterscore.table.rules import Rules
+from clusterscore.table.scored import Scored
+from clusterscore.table.selection import Selection
+from clusterscore.table.summary import Histogram, Summary
+from clusterscore.table.tally import dense
 
 __all__ = [
     "adjusted_mutual_info_score",
     "adjusted_purity_score",
     "adjusted_rand_score",
+    "bcubed_f1_score",
     "completeness_score",
     "contingency_matrix",
     "fowlkes_mallows_score",
@@ -37,12 +46,35 @@ __all__ = [
 ]
 
 
-def _table(truth: Any, pred: Any, weights: Any) -> Table:
-    table = count_unchecked(truth, pred) if weights is None else None
-    return _complete(table or pair(truth, {"pred": pred}, weights).table(ordered=False))
+def _summary(truth: Labels, pred: Labels, sizes: Labels = None) -> Summary:
+    table = on_plain_arrays(_count, truth, pred) if sizes is None else None
+    if table is None:
+        weights_are = None if sizes is None else "sizes"
+        options: Options = {"weights": sizes, "weights_are": weights_are}  # type: ignore[typeddict-item]
+        with open_dataset(Request(truth, pred, options)) as dataset:
+            table = dataset.rows([0]).table(ordered=False)
+    return _complete(table)
 
 
-def _complete(table: Table) -> Table:
+def _count(truth: Coded, pred: Coded) -> Table:
+    return Table.from_rows(truth, pred, ordered=False)
+
+
+def _pairs(truth: Labels, pred: Labels) -> pairs.Pairs:
+    return on_plain_arrays(_count_pairs, truth, pred) or pairs.observed(_summary(truth, pred))
+
+
+def _count_pairs(truth: Coded, pred: Coded) -> pairs.Pairs:
+    """Pairs need only sums, so dense counters serve as they are, empty cells and all."""
+    are_integers = truth.labels.dtype.kind == pred.labels.dtype.kind == "i"
+    if not are_integers or not len(truth) or (counts := dense(pred, truth)) is None:
+        return pairs.observed(_complete(_count(truth, pred)))
+    counts = counts.astype(np.int64, copy=False)
+    matrix = counts.reshape(len(pred.labels), -1)
+    return pairs.among(Histogram(counts), Histogram(matrix.sum(1)), Histogram(matrix.sum(0)))
+
+
+def _complete(table: Table) -> Summary:
     if not table.n:
         raise InputError("The input is empty: there are no rows to score.")
     for name, groups in (("labels_true", table.classes), ("labels_pred", table.clusters)):
@@ -51,7 +83,9 @@ def _complete(table: Table) -> Table:
                 f"The label is missing in {counted(missing, 'row')} of {name}. "
                 "clusterscore.evaluate scores such input, and accounts for those rows."
             )
-    return table
+    if table.sizes:
+        return Selection.of(table, Rules(None, None)).summary
+    return Scored(table.classes, table.clusters, table.counts).summarise()
 
 
 def _mean(average_method: str) -> str:
@@ -61,13 +95,15 @@ def _mean(average_method: str) -> str:
     return average_method
 
 
-def _v_measure(table: Table, beta: float) -> float:
+def _v_measure(table: Summary, beta: float) -> float:
     if not 0 <= beta < np.inf:
         raise InputError(f"beta={beta!r} must be a finite number from 0.")
     return MEASURES["v_measure"].score(table, beta=beta)
 
 
-def purity_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+def purity_score(
+    labels_true: Labels, labels_pred: Labels, *, sample_weight: Labels = None
+) -> float:
     """The share of items in a cluster led by their own class.
 
     The truth comes first: swapping the arguments gives inverse purity.
@@ -80,55 +116,60 @@ def purity_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = Non
     >>> purity_score(["a", "a", "b", "b"], [0, 1, 2, 3])
     1.0
     """
-    return MEASURES["purity"].score(_table(labels_true, labels_pred, sample_weight))
+    return MEASURES["purity"].score(_summary(labels_true, labels_pred, sample_weight))
 
 
-def inverse_purity_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
-    """The share of items in their class's main cluster. Merging never lowers it."""
-    return MEASURES["inverse_purity"].score(_table(labels_true, labels_pred, sample_weight))
-
-
-def adjusted_purity_score(
-    labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
+def inverse_purity_score(
+    labels_true: Labels, labels_pred: Labels, *, sample_weight: Labels = None
 ) -> float:
+    """The share of items in their class's main cluster. Merging never lowers it."""
+    return MEASURES["inverse_purity"].score(_summary(labels_true, labels_pred, sample_weight))
+
+
+def adjusted_purity_score(labels_true: Labels, labels_pred: Labels) -> float:
     """(purity - chance) / (1 - chance). Pure fragments score 1, so it cannot choose k."""
-    return MEASURES["adjusted_purity"].score(_table(labels_true, labels_pred, sample_weight))
+    return MEASURES["adjusted_purity"].score(_summary(labels_true, labels_pred))
 
 
 def matched_accuracy_score(
-    labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
+    labels_true: Labels, labels_pred: Labels, *, sample_weight: Labels = None
 ) -> float:
     """Accuracy under the best one-to-one matching of clusters to classes."""
-    return MEASURES["matched_accuracy"].score(_table(labels_true, labels_pred, sample_weight))
+    return MEASURES["matched_accuracy"].score(_summary(labels_true, labels_pred, sample_weight))
 
 
-def rand_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+def bcubed_f1_score(
+    labels_true: Labels, labels_pred: Labels, *, sample_weight: Labels = None
+) -> float:
+    """The harmonic mean of each item's mean precision and mean recall."""
+    return MEASURES["bcubed_f1"].score(_summary(labels_true, labels_pred, sample_weight))
+
+
+def rand_score(labels_true: Labels, labels_pred: Labels) -> float:
     """The share of pairs of items that are rightly together or rightly apart."""
-    return MEASURES["rand"].score(_table(labels_true, labels_pred, sample_weight))
+    return float(pairs.rand(_pairs(labels_true, labels_pred)))
 
 
-def adjusted_rand_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+def adjusted_rand_score(labels_true: Labels, labels_pred: Labels) -> float:
     """The Rand index, rescaled so that chance is 0 and a perfect match is 1.
 
     >>> adjusted_rand_score([0, 0, 1, 1], ["b", "b", "a", "a"])
     1.0
     """
-    return MEASURES["ari"].score(_table(labels_true, labels_pred, sample_weight))
+    return float(pairs.ari(_pairs(labels_true, labels_pred)))
 
 
-def fowlkes_mallows_score(
-    labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
-) -> float:
+def fowlkes_mallows_score(labels_true: Labels, labels_pred: Labels) -> float:
     """The geometric mean of pair precision and pair recall."""
-    return MEASURES["fowlkes_mallows"].score(_table(labels_true, labels_pred, sample_weight))
+    return float(pairs.fowlkes_mallows(_pairs(labels_true, labels_pred)))
 
 
 def mutual_info_score(
-    labels_true: Any, labels_pred: Any, *, contingency: Any = None, sample_weight: Any = None
+    labels_true: Labels, labels_pred: Labels, *, contingency: Labels = None
 ) -> float:
     """Mutual information in nats, from the labels or else from a matrix of counts."""
     if contingency is None:
-        return MEASURES["mi"].score(_table(labels_true, labels_pred, sample_weight))
+        return MEASURES["mi"].score(_summary(labels_true, labels_pred))
     if isinstance(contingency, np.ndarray) and contingency.dtype.kind == "f" and contingency.any():
         # Only the shares matter, so fractions, such as those from `eps`, can be made whole.
         contingency = np.round(contingency.astype(float) / np.abs(contingency).sum() * 2**52)
@@ -136,63 +177,52 @@ def mutual_info_score(
 
 
 def normalized_mutual_info_score(
-    labels_true: Any,
-    labels_pred: Any,
-    *,
-    average_method: str = "arithmetic",
-    sample_weight: Any = None,
+    labels_true: Labels, labels_pred: Labels, *, average_method: str = "arithmetic"
 ) -> float:
     """Mutual information over a mean of the two entropies. It is not adjusted for chance."""
-    table = _table(labels_true, labels_pred, sample_weight)
+    table = _summary(labels_true, labels_pred)
     return MEASURES["nmi"].score(table, mean=_mean(average_method))
 
 
 def adjusted_mutual_info_score(
-    labels_true: Any,
-    labels_pred: Any,
-    *,
-    average_method: str = "arithmetic",
-    sample_weight: Any = None,
+    labels_true: Labels, labels_pred: Labels, *, average_method: str = "arithmetic"
 ) -> float:
     """Mutual information, rescaled so that its exact chance level is 0 and a perfect match is 1."""
-    table = _table(labels_true, labels_pred, sample_weight)
+    table = _summary(labels_true, labels_pred)
     return MEASURES["ami"].score(table, mean=_mean(average_method))
 
 
-def homogeneity_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+def homogeneity_score(labels_true: Labels, labels_pred: Labels) -> float:
     """How nearly each cluster holds only one class."""
-    return MEASURES["homogeneity"].score(_table(labels_true, labels_pred, sample_weight))
+    return MEASURES["homogeneity"].score(_summary(labels_true, labels_pred))
 
 
-def completeness_score(labels_true: Any, labels_pred: Any, *, sample_weight: Any = None) -> float:
+def completeness_score(labels_true: Labels, labels_pred: Labels) -> float:
     """How nearly each class stays in one cluster."""
-    return MEASURES["completeness"].score(_table(labels_true, labels_pred, sample_weight))
+    return MEASURES["completeness"].score(_summary(labels_true, labels_pred))
 
 
-def v_measure_score(
-    labels_true: Any, labels_pred: Any, *, beta: float = 1.0, sample_weight: Any = None
-) -> float:
+def v_measure_score(labels_true: Labels, labels_pred: Labels, *, beta: float = 1.0) -> float:
     """The harmonic mean of homogeneity and completeness; a `beta` above 1 favours the second."""
-    return _v_measure(_table(labels_true, labels_pred, sample_weight), beta)
+    return _v_measure(_summary(labels_true, labels_pred), beta)
 
 
 def homogeneity_completeness_v_measure(
-    labels_true: Any, labels_pred: Any, *, beta: float = 1.0, sample_weight: Any = None
+    labels_true: Labels, labels_pred: Labels, *, beta: float = 1.0
 ) -> tuple[float, float, float]:
     """The three scores, from one count."""
-    table = _table(labels_true, labels_pred, sample_weight)
+    table = _summary(labels_true, labels_pred)
     homogeneity, completeness = (MEASURES[x].score(table) for x in ("homogeneity", "completeness"))
     return homogeneity, completeness, _v_measure(table, beta)
 
 
 def contingency_matrix(
-    labels_true: Any,
-    labels_pred: Any,
+    labels_true: Labels,
+    labels_pred: Labels,
     *,
     eps: float | None = None,
     sparse: bool = False,
-    dtype: Any = np.int64,
-    sample_weight: Any = None,
+    dtype: DTypeLike = np.int64,
 ) -> Any:
     """Counts with a row for each class and a column for each cluster, both in sorted order.
 
@@ -200,27 +230,25 @@ def contingency_matrix(
     """
     if eps is not None and sparse:
         raise InputError("eps fills every cell, so it cannot be set with sparse=True.")
-    table = _table(labels_true, labels_pred, sample_weight)
+    table = _summary(labels_true, labels_pred).details.whole()
     sides = table.classes, table.clusters
     cells = tuple(side.labels.argsort().argsort()[side.of_cell] for side in sides)
-    shape = table.classes.count, table.clusters.count
+    shape = len(table.classes), len(table.clusters)
     if sparse:
         from scipy.sparse import csr_matrix
 
-        return csr_matrix((table.counts, cells), shape, dtype)
+        return csr_matrix((table.amounts, cells), shape, dtype)
     matrix = np.zeros(shape, dtype)
-    matrix[cells] = table.counts
+    matrix[cells] = table.amounts
     return matrix if eps is None else matrix + eps
 
 
-def pair_confusion_matrix(
-    labels_true: Any, labels_pred: Any, *, sample_weight: Any = None
-) -> Array:
+def pair_confusion_matrix(labels_true: Labels, labels_pred: Labels) -> Array:
     """Ordered pairs of items: [[apart in both, only one cluster], [only one class, together]].
 
     Past 3e9 items the counts outgrow int64, and the array holds Python integers.
     """
-    x = pairs.observed(_table(labels_true, labels_pred, sample_weight))
+    x = _pairs(labels_true, labels_pred)
     only_class, only_cluster = x.in_class - x.in_both, x.in_cluster - x.in_both
     counts = [[x.total - x.in_class - only_cluster, only_cluster], [only_class, x.in_both]]
     matrix: Array = 2 * np.array(counts, np.int64 if 2 * x.total < 2**63 else object)
