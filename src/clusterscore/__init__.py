@@ -1,31 +1,73 @@
 """Score a clustering against known labels, and say what the score means."""
 
-from clusterscore import metrics
-from clusterscore.errors import InputError
-from clusterscore.files.file import read
-from clusterscore.inputs.dataset import count
-from clusterscore.inputs.memory import from_groups
-from clusterscore.measures.catalogue import MEASURES
-from clusterscore.results.comparison import Comparison, compare
-from clusterscore.results.misplaced import misplaced
-from clusterscore.results.report import Report, evaluate
-from clusterscore.results.sweep import Sweep, sweep
-from clusterscore.table.counted import Table
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from clusterscore import metrics
+    from clusterscore.errors import InputError
+    from clusterscore.files.file import File, read
+    from clusterscore.inputs.containers import from_groups
+    from clusterscore.inputs.dataset import count
+    from clusterscore.inputs.planning import links
+    from clusterscore.measures.catalogue import MEASURES
+    from clusterscore.results.change import Change, diff
+    from clusterscore.results.comparison import Comparison, compare
+    from clusterscore.results.listing import misplaced, moved
+    from clusterscore.results.report import Report, evaluate
+    from clusterscore.results.sweep import Sweep, sweep
+    from clusterscore.table.counted import Table
 
 __version__ = "0.1.0"
 __all__ = [
     "MEASURES",
+    "Change",
     "Comparison",
+    "File",
     "InputError",
     "Report",
     "Sweep",
     "Table",
     "compare",
     "count",
+    "diff",
     "evaluate",
     "from_groups",
+    "links",
     "metrics",
     "misplaced",
+    "moved",
     "read",
     "sweep",
 ]
+
+# Names load on first use, so that the command starts at once and imports only its own verb.
+_HOMES = {
+    "errors": ["InputError"],
+    "files.file": ["File", "read"],
+    "inputs.containers": ["from_groups"],
+    "inputs.dataset": ["count"],
+    "inputs.planning": ["links"],
+    "measures.catalogue": ["MEASURES"],
+    "results.change": ["Change", "diff"],
+    "results.comparison": ["Comparison", "compare"],
+    "results.listing": ["misplaced", "moved"],
+    "results.report": ["Report", "evaluate"],
+    "results.sweep": ["Sweep", "sweep"],
+    "table.counted": ["Table"],
+}
+
+if not TYPE_CHECKING:  # so that a misspelt name is still a type error
+
+    def __getattr__(name):
+        if name == "metrics":
+            return import_module("clusterscore.metrics")
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"clusterscore.{home}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'clusterscore' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,15 +1,22 @@
-"""The command's options."""
+"""The command's options: one table, which says which verbs take each."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+import sys
+from argparse import (
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import eq, ge, gt, le, lt
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn
 
+import clusterscore as cs
 from clusterscore.errors import InputError
-from clusterscore.measures.catalogue import MEASURES
-from clusterscore.table.labels import NUMBER
-from clusterscore.table.rules import Policy
 
 # Where a message's flag is not simply its Python keyword.
 FLAGS = {
@@ -18,22 +25,55 @@ FLAGS = {
     "quotes": "--no-quotes",
 }
 TESTS = {">=": ge, "<=": le, ">": gt, "<": lt, "==": eq}
-FACTS = ("n", "k", "n_classes", "floor")
-EXAMPLES = {
-    "score": """\
-  clusterscore score iris.csv --truth species --pred k3
-  clusterscore score truth.csv result.csv --id record --truth entity --pred cluster
-  clusterscore score topics.csv --truth label --pred Topic --unassigned drop --html report.html
-  clusterscore score cells.h5ad --truth cell_type --pred leiden --require 'ari>=0.8'
-""",
-    "compare": """\
-  clusterscore compare iris.csv --truth species --pred 'k*'
-  clusterscore compare truth.txt kmeans.txt ward.txt --by ami
-""",
-}
 CLOSING = """
 A column is a name, or a number from 1. Give a list option once for each value.
 Exit codes: 0 done, 1 a --require is not met, 2 bad input."""
+
+
+@dataclass(frozen=True)
+class Verb:
+    purpose: str
+    usage: str
+    examples: list[str]
+    facts: tuple[str, ...]  # what --require takes beside the measures
+
+
+# fmt: off
+VERBS = {
+    "score": Verb(
+        "How good is this clustering?", "FILE [PRED_FILE] --truth COL --pred COL",
+        ["iris.csv --truth species --pred k3",
+         "truth.csv result.csv --id record --truth entity --pred cluster",
+         "topics.csv --truth label --pred Topic --unassigned drop --html report.html",
+         "cells.h5ad --truth cell_type --pred leiden --require 'ari>=0.8'"],
+        ("n", "k", "n_classes", "floor")),
+    "compare": Verb(
+        "Which of these clusterings is best, on these items?",
+        "FILE [PRED_FILE...] --truth COL --pred GLOB",
+        ["iris.csv --truth species --pred 'k*'", "truth.txt kmeans.txt ward.txt --by ami"],
+        ("n", "k", "n_classes", "floor")),
+    "sweep": Verb(
+        "Where should I cut these scored links, or this tree?",
+        "TRUTH_FILE LINKS_OR_TREE_FILE --truth COL",
+        ["truth.csv links.csv --truth entity --id id --pred score --pred-id a --pred-id b",
+         "iris.csv linkage.npy --truth species"],
+        ("n", "k")),
+    "benchmark": Verb(
+        "Which method is best, over data sets and seeds?", "FILE... --truth COL --pred GLOB",
+        ["sections/*.csv --truth layer --pred '*PCA*' --table latex",
+         "runs.csv --truth label --per dataset --method kmeans 'km_*' --method ward ward"],
+        ("n", "k")),
+    "diff": Verb(
+        "What changed between two clusterings?", "FILE [NEW_FILE] --old COL --new COL",
+        ["iris.csv --old k3 --new k6", "may.csv june.csv --id record --moved moved.csv"],
+        ("n", "k_old", "k_new", "ari", "added", "removed", "strays")),
+    "overlap": Verb(
+        "How good are these overlapping groups?", "TRUTH_FILE PRED_FILE",
+        ["complexes.txt found.txt --truth-format groups --pred-format groups",
+         "community.dat tp --truth-id 1 --truth 2"],
+        ("n", "k", "n_classes")),
+}
+# fmt: on
 
 
 @dataclass(frozen=True)
@@ -43,21 +83,19 @@ class Requirement:
     bound: float
 
     @classmethod
-    def parse(cls, text: str) -> "Requirement":
-        found = re.fullmatch(rf"\s*(\w+)\s*([<>]=?|==)\s*({NUMBER.pattern})\s*", text.lower())
+    def parse(cls, verb: str, text: str) -> "Requirement":
+        found = re.fullmatch(r"\s*(\w+)\s*([<>]=?|==)\s*([-+]?[\d.]+(e[-+]?\d+)?)\s*", text.lower())
         if not found:
             raise ArgumentTypeError(f"{text!r} is not of the form 'ari>=0.8' (with the quotes)")
-        if found[1] not in (*MEASURES, *FACTS):
-            raise ArgumentTypeError(f"{found[1]!r} is not one of {', '.join([*MEASURES, *FACTS])}")
+        measures = (
+            () if verb == "diff" else cs.OVERLAP_MEASURES if verb == "overlap" else cs.MEASURES
+        )
+        if found[1] not in (allowed := [*measures, *VERBS[verb].facts]):
+            raise ArgumentTypeError(f"{found[1]!r} is not one of {', '.join(allowed)}")
         return cls(found[1], found[2], float(found[3]))
 
     def is_met(self, value: float) -> bool:
         return bool(TESTS[self.test](value, self.bound))
-
-
-class Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}. See '{self.prog} --help'.")
 
 
 def _from_zero(text: str) -> int:
@@ -66,82 +104,166 @@ def _from_zero(text: str) -> int:
     return int(text)
 
 
-def parser(version: str) -> Parser:
+@dataclass(frozen=True)
+class Option:
+    flag: str
+    takes: str | list[str] | None  # a value's name, with "..." if it may repeat; or its choices
+    help: str
+    verbs: str = "score compare sweep benchmark diff overlap"
+    dest: str = ""
+    type: Callable[[str], object] = str
+
+    @property
+    def name(self) -> str:
+        return self.dest or self.flag[2:].replace("-", "_")
+
+
+WITH_TRUTH = "score compare sweep benchmark overlap"
+TWO_FILES = "score compare sweep overlap"
+TABLES = "score compare benchmark diff"
+RANKS = "compare benchmark"
+FORMS = ["groups", "links"]
+
+# fmt: off
+OPTIONS = {
+    "what to score": [
+        Option("--truth", "COL", "the column of known labels", WITH_TRUTH),
+        Option("--old", "COL", "the column of the old clustering", "diff", "truth"),
+        Option("--new", "COL", "the column of the new clustering", "diff"),
+        Option("--pred", "COL...", "the column of clusters", "score overlap"),
+        Option("--pred", "COL...", "the column of the links' scores", "sweep"),
+        Option("--pred", "GLOB...", "a column or glob of clusterings (default: all)", RANKS),
+        Option("--method", "NAME GLOB...", "a method, whose runs are these columns", "benchmark"),
+        Option("--per", "COL...", "a column that names each row's data set", "benchmark"),
+        Option("--by", "MEASURE", "the measure to rank by (default: ari)", RANKS),
+    ],
+    "pairing files": [
+        Option("--id", "COL...", "the id column of every file"),
+        Option("--truth-id", "COL...", "the id column of the truth's file", TWO_FILES),
+        Option("--pred-id", "COL...", "the id column of the other files; links have two", TWO_FILES),
+        Option("--old-id", "COL...", "the id column of the old file", "diff", "truth_id"),
+        Option("--new-id", "COL...", "the id column of the new file", "diff", "pred_id"),
+        Option("--by-order", None, "pair rows by their order", "score compare diff overlap"),
+        Option("--number-from", "N", "a file with no ids lists the items from 0, or from 1",
+               f"{TWO_FILES} diff", type=_from_zero),
+        Option("--strip-id", "TEXT", "a suffix or prefix to drop from ids", f"{TWO_FILES} diff"),
+    ],
+    "which rows count": [
+        Option("--weight", "COL", "each row's count or size", TABLES, "weights"),
+        Option("--weights-are", ["counts", "sizes"], "repeated rows, or each one item's size", TABLES),
+        Option("--ignore", "LABEL...", "a truth label that means unknown ('' for no label)"),
+        Option("--noise", "LABEL...", "a cluster label that means none (default: -1; '' for no label)",
+               f"{TABLES} overlap"),
+        Option("--unassigned", ["cluster", "singletons", "drop"],
+               "what rows with noise or no cluster become", TABLES),
+        Option("--sample", ["rows", "classes", "classes_by_size"], "how a partial truth was labelled",
+               "score compare sweep benchmark"),
+        Option("--similar", ["merge", "keep"], "labels that differ only in case, spacing or form"),
+        Option("--na", "TEXT...", "a text that means missing, in place of NA, NaN, null..."),
+    ],
+    "reading files": [
+        Option("--truth-format", FORMS, "one group a line, or one pair of ids a row", TWO_FILES),
+        Option("--pred-format", FORMS, "likewise", TWO_FILES),
+        Option("--old-format", FORMS, "one group a line, or one pair of ids a row", "diff", "truth_format"),
+        Option("--new-format", FORMS, "likewise", "diff", "pred_format"),
+        Option("--matrix", ["classes", "clusters"], "the file is counts, and these are its rows", "score"),
+        Option("--header", ["both", "truth", "pred", "none"], "which files have a header"),
+        Option("--sep", "SEP", "the separator: a character, tab, space or none"),
+        Option("--no-quotes", None, "read a quote mark as text like any other"),
+        Option("--encoding", "NAME", "the text encoding"),
+        Option("--sheet", "SHEET", "a workbook's sheet, by name or number"),
+    ],
+    "output": [
+        Option("--json", None, "print JSON"),
+        Option("--table", ["markdown", "latex", "csv"], "print a table for a paper", RANKS),
+        Option("--show", "MEASURE...", "another measure to show", RANKS),
+        Option("--all", None, "print everything there is"),
+        Option("--top", "N", "how many rows each list prints, and groups each picture shows", type=_from_zero),
+        Option("--html", "FILE", "also write a self-contained page"),
+        Option("--misplaced", "FILE", "also write the rows outside their cluster's majority, as CSV",
+               "score compare", "rows"),
+        Option("--moved", "FILE", "also write the rows that changed cluster, as CSV", "diff", "rows"),
+        Option("--require", "TEST...", "exit 1 unless, say, ari>=0.8; of several, the best is judged"),
+    ],
+}
+# fmt: on
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See '{self.prog} --help'.")
+
+
+class Once(Action):
+    def __call__(
+        self, parser: ArgumentParser, args: Namespace, value: object, flag: str | None = None
+    ) -> None:
+        if getattr(args, self.dest) is not None:
+            parser.error(f"{flag} takes one value, but is given twice")
+        setattr(args, self.dest, value)
+
+
+def parse(argv: Sequence[str] | None) -> Namespace:
+    words = list(sys.argv[1:] if argv is None else argv)
     root = Parser(
         prog="clusterscore",
         description="Score a clustering against known labels, and say what the score means.",
-        epilog=f"examples:\n{''.join(EXAMPLES.values())}",
+        epilog="examples:\n"
+        + "".join(f"  clusterscore {x} {verb.examples[0]}\n" for x, verb in VERBS.items()),
         formatter_class=RawDescriptionHelpFormatter,
     )
-    root.add_argument("--version", action="version", version=f"clusterscore {version}")
+    root.add_argument("--version", action="version", version=f"clusterscore {cs.__version__}")
     commands = root.add_subparsers(dest="command", metavar="COMMAND")
-    for name, purpose, files in (
-        ("score", "Score one clustering.", "FILE [PRED_FILE]"),
-        ("compare", "Rank several clusterings.", "FILE [PRED_FILE...]"),
-    ):
+    for name, verb in VERBS.items():
+        examples = "".join(f"  clusterscore {name} {example}\n" for example in verb.examples)
         command = commands.add_parser(
             name,
-            help=purpose,
-            description=purpose,
-            usage=f"%(prog)s {files} --truth COL --pred COL [options]",
-            epilog=f"examples:\n{EXAMPLES[name]}{CLOSING}",
+            help=verb.purpose,
+            description=verb.purpose,
+            usage=f"%(prog)s {verb.usage} [options]",
+            epilog=f"examples:\n{examples}{CLOSING}",
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,
             prog=f"clusterscore {name}",
         )
-        _add_options(command, many=name == "compare")
-    return root
+        if name in words:
+            _add_options(command, name)
+    args, rest = root.parse_known_args(words)
+    if any(word.startswith("-") and word != "-" for word in rest):
+        root.error(f"unrecognized arguments: {' '.join(rest)}")
+    if not args.command:
+        root.print_help()
+        return args
+    args.files += rest  # each file can stand beside its own options
+    args.require = args.require or []
+    return args
 
 
-def _add_options(command: ArgumentParser, many: bool) -> None:
-    group: Any = command
-
-    def add(flag: str, takes: Any, help: str, **more: Any) -> None:
-        """`takes` is a value's name, with "..." if it may repeat; a list of choices; or None."""
-        if isinstance(takes, str):
-            more |= {"metavar": takes.rstrip("."), "action": "append" if "." in takes else "store"}
-        else:
-            more |= {"choices": takes} if takes else {"action": "store_true"}
-        group.add_argument(flag, help=help, **more)
-
-    add("files", "FILE", "the truth's, then any of predictions; - is standard input", nargs="+")
-    add("--truth", "COL", "the column of known labels")
-    if many:
-        add("--pred", "COL...", "a column or glob of clusterings (default: all)")
-        add("--by", "MEASURE", "the measure to rank by (default: ari)", default="ari")
-    else:
-        add("--pred", "COL...", "the column of clusters")
-
-    group = command.add_argument_group("pairing files")
-    add("--id", "COL...", "the id column of every file")
-    add("--truth-id", "COL...", "the id column of the truth's file")
-    add("--pred-id", "COL...", "the id column of the predictions' files")
-    add("--by-order", None, "pair rows by their order")
-
-    group = command.add_argument_group("which rows count")
-    add("--weight", "COL", "how many times each row counts")
-    add("--ignore", "LABEL...", "a truth label that means unknown")
-    add("--noise", "LABEL...", "a cluster label that means none (default: -1; '' for no label)")
-    add("--unassigned", get_args(Policy), "what rows with noise or no cluster become")
-    add("--na", "TEXT...", "a text that means missing, in place of NA, NaN, null...")
-
-    group = command.add_argument_group("reading files (rarely needed)")
-    for flag in "--truth-format", "--pred-format":
-        add(flag, ["groups"], "one group a line, members separated by blanks")
-    add("--header", ["both", "truth", "pred", "none"], "which files have a header")
-    add("--sep", "SEP", "the separator: a character, tab, space or none")
-    add("--no-quotes", None, "read a quote mark as text like any other")
-    add("--encoding", "NAME", "the text encoding")
-    add("--sheet", "SHEET", "a workbook's sheet, by name or number")
-
-    of_best = " (--all, --misplaced and --require concern the best)" if many else ""
-    group = command.add_argument_group(f"output{of_best}")
-    add("--json", None, "print JSON, with every measure")
-    add("--all", None, "print every measure")
-    if many:
-        add("--top", "N", "how many candidates to print", type=_from_zero)
-    else:
-        add("--top", "N", "mixed clusters to print (default: 5)", type=_from_zero, default=5)
-    add("--html", "FILE", "also write a self-contained page")
-    add("--misplaced", "FILE", "also write the rows outside their cluster's majority, as CSV")
-    add("--require", "TEST...", "exit 1 unless, say, ari>=0.8", type=Requirement.parse, default=[])
+def _add_options(command: ArgumentParser, verb: str) -> None:
+    command.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="+",
+        help="a file, a folder of parts, or - for standard input",
+    )
+    command.set_defaults(
+        **{option.name: None for options in OPTIONS.values() for option in options}
+    )
+    for title, options in OPTIONS.items():
+        group = command.add_argument_group(title)
+        for option in (option for option in options if verb in option.verbs.split()):
+            settings: dict[str, Any] = {"dest": option.name, "help": option.help}
+            if option.takes is None:
+                settings |= {"action": "store_true", "default": False}
+            elif isinstance(option.takes, list):
+                settings |= {"action": Once, "choices": option.takes}
+            else:
+                names = tuple(option.takes.rstrip(".").split())
+                convert = (
+                    partial(Requirement.parse, verb) if option.name == "require" else option.type
+                )
+                settings |= {"action": "append" if "." in option.takes else Once, "type": convert}
+                settings |= (
+                    {"metavar": names, "nargs": len(names)} if names[1:] else {"metavar": names[0]}
+                )
+            group.add_argument(option.flag, **settings)

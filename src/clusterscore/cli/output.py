@@ -1,38 +1,42 @@
 """The files that the command writes. Each appears whole or not at all, and never over an input."""
 
-import csv
-import io
 import os
+import re
 import shutil
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from clusterscore.errors import InputError
-from clusterscore.results.misplaced import Misplaced
-from clusterscore.table.labels import NUMBER
 
 
 def check_targets(targets: Sequence[str], inputs: Sequence[str]) -> None:
     """Refuse before the work is done, not after."""
-    paths = [Path(target).resolve() for target in targets]
+    paths = [Path(os.path.realpath(target)) for target in targets]
     if len(set(paths)) < len(paths):
-        raise InputError("--html and --misplaced name the same file.")
+        raise InputError("Two outputs name the same file.")
     for target, path in zip(targets, paths, strict=True):
         if target == "-" or path.is_dir() or not path.parent.is_dir():
             raise InputError(f"{target!r} cannot be written: name a file in a folder that exists.")
+        if path.is_symlink():
+            raise InputError(f"{target} cannot be written: it is a link that leads back to itself.")
         for source in inputs:
             with suppress(OSError):  # one of the two does not exist
                 same = os.path.samestat(path.stat(), os.stat(0 if source == "-" else source))
-                if same or Path(source).resolve() in path.parents:
+                if same or Path(os.path.realpath(source)) in path.parents:
                     raise InputError(f"{target} is an input, and would be replaced. Name another.")
 
 
 def save(target: str, text: str) -> None:
     data = text.encode(errors="backslashreplace")
-    path = Path(target).resolve()
+    path = Path(os.path.realpath(target))
     draft = path.with_name(f".clusterscore-{os.urandom(6).hex()}")
     try:
+        if (descriptor := _open_descriptor(target)) is not None:
+            with open(descriptor, "wb", closefd=False) as stream:
+                stream.write(data)
+            return
         if os.path.exists(target) and not os.path.isfile(target):  # a device or a pipe
             Path(target).write_bytes(data)
             return
@@ -47,19 +51,35 @@ def save(target: str, text: str) -> None:
             draft.unlink()
 
 
-def misplaced_csv(rows: Iterable[Misplaced], id_names: Sequence[str]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_inert, [*id_names, "class", "cluster", "majority"]))
-    for row in rows:
-        ids = row.id if isinstance(row.id, tuple) else (row.id,)
-        writer.writerow(map(_inert, (*ids, row.truth, row.pred, row.majority)))
-    # Without the mark, Excel reads UTF-8 as its own code page.
-    return text.getvalue() if text.getvalue().isascii() else "\ufeff" + text.getvalue()
+def _open_descriptor(target: str) -> int | None:
+    """The shell's own stream, if that is the target. It may be a log, which must not be replaced."""
+    if number := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", target):
+        return int(number[1])
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(target), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
-def _inert(cell: object) -> object:
-    """A leading apostrophe stops a spreadsheet from running text as a formula."""
-    if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) and not NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell
+def for_excel(csv: str) -> str:
+    """Without the mark, Excel reads UTF-8 as its own code page."""
+    return csv if csv.isascii() else "\ufeff" + csv
+
+
+def to_stdout(text: str) -> None:
+    if sys.stdout is None:
+        raise InputError("Standard output is closed.")
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except OSError as error:  # Python would try to write it again on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # that only means the reader has had enough
+            raise InputError(f"Standard output cannot be written: {error.strerror}.") from None
+
+
+def to_stderr(text: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):
+            print(text, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,69 @@
+"""One run of the command: call the verb, write what was asked for, and judge --require."""
+
+import json
+import os
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from clusterscore import errors, progress
+from clusterscore.cli import arguments, output, progress_bar, verbs
+from clusterscore.display.strings import visible
+from clusterscore.errors import InputError
+
+
+def run(argv: Sequence[str] | None) -> int:
+    spelling = errors.FLAGS.set(arguments.FLAGS)
+    try:
+        args = arguments.parse(argv)
+        return _run(args) if args.command else 0
+    except (InputError, ImportError, OSError, MemoryError) as error:
+        cause = error
+        while cause.__cause__ or cause.__context__:  # a library may wrap Ctrl-C during its import
+            if isinstance(cause := cause.__cause__ or cause.__context__, KeyboardInterrupt):  # type: ignore[assignment]
+                return 130
+        _complain(str(error) or "There is not enough memory.")
+        return 2
+    finally:
+        errors.FLAGS.reset(spelling)
+
+
+def _complain(message: str) -> None:
+    output.to_stderr(f"clusterscore: {visible(message)}\n")
+
+
+def _run(args: Namespace) -> int:
+    output.check_targets([x for x in (args.html, args.rows) if x is not None], args.files)
+    with progress_bar.shown():
+        with progress.stage("Reading and counting"):
+            job = verbs.VERBS[args.command](args)
+        with progress.stage("Scoring"):
+            text = _text(job.result, args)
+            values = [job.value_of(need.name) for need in args.require]
+            page = job.result.to_html(top=args.top or None) if args.html else ""
+            rows = job.rows().to_csv() if args.rows and job.rows else ""
+    if args.html:
+        output.save(args.html, page)
+    if args.rows:
+        output.save(args.rows, output.for_excel(rows))
+    if args.json and len(args.files) > 1 and job.reading:  # the JSON does not say how files paired
+        output.to_stderr(visible(job.reading) + "\n")
+    output.to_stdout(text)
+    unmet = [(need, x) for need, x in zip(args.require, values, strict=True) if not need.is_met(x)]
+    for need, value in unmet:
+        _complain(f"{need.name} is {value}, but {need.name}{need.test}{need.bound:g} is required.")
+    return 1 if unmet else 0
+
+
+def _text(result: verbs.Result, args: Namespace) -> str:
+    if args.json and args.table:
+        raise InputError("Print --json or --table, not both.")
+    if args.json:
+        return json.dumps(result.to_dict(), allow_nan=False)
+    if args.table:
+        return str(getattr(result, f"to_{args.table}")(args.show)).rstrip().replace("\r\n", "\n")
+    width = shutil.get_terminal_size((110, 24)).columns
+    is_terminal = sys.stdout is not None and sys.stdout.isatty()
+    colour = is_terminal and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
+    return result.to_text(all=args.all, top=args.top, width=width, colour=colour)

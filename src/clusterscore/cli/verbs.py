@@ -1,0 +1,144 @@
+"""Each command as calls to the public functions."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import clusterscore as cs
+from clusterscore.errors import InputError
+
+Result: TypeAlias = "cs.Report | cs.Comparison | cs.Sweep | cs.Study | cs.Change | cs.Covers"
+
+
+@dataclass(frozen=True)
+class Job:
+    result: Result
+    value_of: Callable[[str], float]  # for --require
+    reading: str | None
+    rows: Callable[[], Any] | None = None  # for --misplaced and --moved
+
+
+def _file(args: Namespace, path: str, side: str, **instead: Any) -> "cs.File":
+    headed = ("both", side) if len(args.files) > 1 else ("both", "truth", "pred")
+    form = getattr(args, f"{side}_format")
+    return cs.read(
+        path,
+        **{
+            "id": getattr(args, f"{side}_id"),
+            "header": None if args.header is None else args.header in headed,
+            "groups": form == "groups",
+            "links": form == "links",
+            "quotes": not args.no_quotes,
+            **{
+                name: getattr(args, name)
+                for name in (
+                    "sep",
+                    "encoding",
+                    "sheet",
+                    "na",
+                    "matrix",
+                    "similar",
+                    "number_from",
+                    "strip_id",
+                )
+            },
+            **instead,
+        },
+    )
+
+
+def _options(args: Namespace, files: "list[cs.File] | None" = None) -> dict[str, Any]:
+    """The library's keywords, for the flags that were given."""
+    if files is None:
+        files = [_file(args, path, "pred" if n else "truth") for n, path in enumerate(args.files)]
+    given = {
+        name: getattr(args, name)
+        for name in ("id", "by_order", "weights", "weights_are", "unassigned", "sample")
+    }
+    for name in "ignore", "noise":
+        if (labels := getattr(args, name)) is not None:
+            given[name] = [label for label in labels if label]
+    return {name: value for name, value in given.items() if value is not None} | {"data": files}
+
+
+def _one_pred(args: Namespace) -> str | None:
+    if len(args.files) > 2 or len(args.pred or ()) > 1:
+        raise InputError(
+            f"{args.command} takes one clustering. To rank several, use 'clusterscore compare'."
+        )
+    return args.pred[0] if args.pred else None
+
+
+def _attribute_of(result: object) -> Callable[[str], float]:
+    return lambda name: getattr(result, name)
+
+
+def score(args: Namespace) -> Job:
+    pred, options = _one_pred(args), _options(args)
+    report = cs.evaluate(args.truth, pred, **options)
+    return Job(
+        report,
+        _attribute_of(report),
+        report.reading,
+        lambda: cs.misplaced(args.truth, pred, **options),
+    )
+
+
+def compare(args: Namespace) -> Job:
+    options = _options(args)
+    ranking = cs.compare(args.truth, args.pred, by=args.by, show=args.show, **options)
+
+    def rows() -> object:
+        return cs.misplaced(args.truth, args.pred, candidate=ranking.best, **options)
+
+    return Job(ranking, _attribute_of(ranking.reports[ranking.best]), ranking.reading, rows)
+
+
+def sweep(args: Namespace) -> Job:
+    pred, truth = _one_pred(args), _file(args, args.files[0], "truth")
+    if len(args.files) != 2:
+        raise InputError("sweep takes two files: the truth, and the scored links or the tree.")
+    merges: object = _file(args, args.files[1], "pred", id=None, links=False)
+    if pred is not None or args.pred_id or args.pred_format:
+        ends = args.pred_id or ["#1", "#2"]
+        if pred is None or len(ends) != 2:
+            raise InputError(
+                "Name the links' score with --pred, and their two ids with --pred-id twice."
+            )
+        merges = cs.links(*ends, pred, data=merges)
+    curve = cs.sweep(args.truth, merges, **_options(args, [truth]))
+
+    def value_of(name: str) -> float:
+        return {"n": curve.n, "k": curve.best_k}.get(name) or float(curve[name][curve.best])
+
+    return Job(curve, value_of, curve.origin.reading)
+
+
+def benchmark(args: Namespace) -> Job:
+    methods: dict[str, list[str]] = {}
+    for name, glob in args.method or ():
+        methods.setdefault(name, []).append(glob)
+    preds = [*(args.pred or ()), *([methods] if methods else [])] or None
+    options = _options(args, [_file(args, path, "truth") for path in args.files])
+    study = cs.benchmark(args.truth, preds, per=args.per, by=args.by, show=args.show, **options)
+    return Job(study, lambda name: float(study[name][0].mean()), None)
+
+
+def diff(args: Namespace) -> Job:
+    options = _options(args)
+    change = cs.diff(args.truth, args.new, **options)
+    return Job(
+        change,
+        _attribute_of(change),
+        change.origin.reading,
+        lambda: cs.moved(args.truth, args.new, **options),
+    )
+
+
+def overlap(args: Namespace) -> Job:
+    covers = cs.overlap(args.truth, _one_pred(args), **_options(args))
+    return Job(covers, _attribute_of(covers), covers.origin.reading)
+
+
+VERBS = {verb.__name__: verb for verb in (score, compare, sweep, benchmark, diff, overlap)}
