@@ -1,0 +1,207 @@
+"""From the arguments of `benchmark` to batches: the data sets of one input, with every run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import PurePath
+
+import numpy as np
+
+from clusterscore import progress
+from clusterscore.errors import InputError, examples, option, quoted
+from clusterscore.files.columns import named
+from clusterscore.inputs.dataset import Dataset, Selected, open_dataset
+from clusterscore.inputs.options import Labels, Options
+from clusterscore.inputs.per import Stack, run_of
+from clusterscore.inputs.plan import Origin, short_paths
+from clusterscore.inputs.planning import Request
+from clusterscore.inputs.sources import names_file
+from clusterscore.measures.catalogue import MEASURES
+from clusterscore.results import fairness
+from clusterscore.table.counted import Table
+from clusterscore.table.labels import Floats
+from clusterscore.table.rules import as_list
+from clusterscore.table.scored import Scored
+
+
+@dataclass(frozen=True)
+class Batch:
+    datasets: list[str]
+    left_out: list[str]  # data sets with no truth label
+    runs: dict[str, dict[str, Sequence[Selected]]]  # by method and run: a stack, or a table each
+    stability: dict[str, Floats]  # for each method with several runs, on each data set
+    origin: Origin
+
+
+def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) -> list[Batch]:
+    columns = list(per) if isinstance(per, list | tuple) and all(map(_is_name, per)) else [per]
+    found = []
+    for name, own_truth, own_methods, own in progress.track(
+        [*_inputs(truth, methods, options)], "Counting"
+    ):
+        preds, runs = _runs(own_methods, has_data=own.get("data") is not None)
+        request = Request(own_truth, preds, own, many=True, per=[] if per is None else columns)
+        try:
+            with open_dataset(request) as dataset:
+                found.append(_batch(name, dataset, _columns_by_method(runs, dataset.names)))
+        except InputError as error:
+            raise InputError(
+                f"In the data set {quoted(name)}: {error}" if name else str(error)
+            ) from None
+    scored = [batch for batch in found if batch.datasets]
+    if not scored:
+        raise InputError("No data set has a truth label, so there is nothing to score.")
+    every = dict.fromkeys(method for batch in scored for method in batch.runs)
+    for batch in scored:
+        if lacking := [method for method in every if method not in batch.runs]:
+            raise InputError(
+                f"The data set {quoted(batch.datasets[0])} has no run of {examples(lacking)}. Means "
+                "over different data sets cannot be compared: leave out the method or the data set."
+            )
+    return found
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str | int)
+
+
+def _inputs(
+    truth: Labels, methods: Labels, options: Options
+) -> Iterator[tuple[str, Labels, Labels, Options]]:
+    """Each input's name, truth, methods and options."""
+    data = options.get("data")
+    if isinstance(data, list | tuple):
+        data = dict(zip(_names_of(data), data, strict=True))
+    if isinstance(data, Mapping):
+        for name, own in data.items():
+            yield str(name) if len(data) > 1 else "", truth, methods, options | {"data": own}
+    elif data is None and isinstance(truth, Mapping) and not any(map(np.isscalar, truth.values())):
+        if not isinstance(methods, Mapping) or set(methods) != set(truth):
+            odd = set(methods) ^ set(truth) if isinstance(methods, Mapping) else set(truth)
+            raise InputError(
+                "Give the methods as {data set: {method: runs}}, with the truth's data sets. "
+                f"Only one side has {examples(sorted(odd, key=str))}."
+            )
+        weights = options.get("weights")
+        for name in truth:
+            own_weights = weights.get(name) if isinstance(weights, Mapping) else weights
+            yield str(name), truth[name], methods[name], options | {"weights": own_weights}
+    else:
+        yield "", truth, methods, options
+
+
+def _names_of(inputs: Sequence[Labels]) -> list[str]:
+    """Files by their names, without the endings that they share, and frames by their places."""
+    titles = [str(getattr(x, "path", x)) if names_file(x) else str(i) for i, x in enumerate(inputs)]
+    if len(set(titles)) < len(titles):
+        raise InputError(f"An input is given twice in {option('data')}, and would count twice.")
+    names = short_paths(titles)
+    while len(suffixes := {PurePath(name).suffix for name in names}) == 1 and (
+        suffix := suffixes.pop()
+    ):
+        names = [name.removesuffix(suffix) for name in names]
+    return names
+
+
+def _runs(methods: Labels, has_data: bool) -> tuple[Labels, list[tuple[str | None, Labels]]]:
+    """What to ask the plan for; and each method with its globs, or None for a method a column."""
+    if methods is None:
+        return None, [(None, ["*"])]
+    entries: list[tuple[str | None, Labels]] = []
+    for entry in [methods] if isinstance(methods, Mapping) else as_list(methods):
+        entries += (
+            [(str(x), y) for x, y in entry.items()]
+            if isinstance(entry, Mapping)
+            else [(None, entry)]
+        )
+    globs = [(name, [runs] if _is_name(runs) else runs) for name, runs in entries]
+    if has_data and all(
+        isinstance(x, list | tuple) and all(map(_is_name, x[:1])) and len(x) < 1000
+        for _, x in globs
+    ):
+        return [glob for _, own in globs for glob in own], globs
+    preds, columns = {}, []
+    for name, runs in entries:
+        if name is None:
+            raise InputError(
+                f"Give the methods as a dict of name to runs, or as columns of {option('data')}."
+            )
+        is_several = (
+            getattr(runs, "ndim", 1) == 2 and runs.shape[1] > 1 and not hasattr(runs, "columns")
+        )
+        is_several |= (
+            isinstance(runs, list | tuple)
+            and len(runs) > 0
+            and hasattr(runs[0], "__len__")
+            and not isinstance(runs[0], str | bytes)
+        )
+        own = {f"{name}[{i}]": run for i, run in enumerate(runs)} if is_several else {name: runs}
+        preds |= own
+        columns.append((name, list(own)))
+    return preds, list(columns)
+
+
+def _columns_by_method(
+    entries: list[tuple[str | None, Labels]], columns: list[str]
+) -> dict[str, list[int]]:
+    methods: dict[str, list[int]] = {}
+    for name, globs in entries:
+        places = list(dict.fromkeys(i for glob in globs for i in named(columns, glob, glob=True)))
+        if not places:
+            raise InputError(
+                f"Name the columns of a benchmark, not their numbers: {examples(globs)}."
+            )
+        methods |= {name: places} if name is not None else {columns[i]: [i] for i in places}
+    return methods
+
+
+def _batch(name: str, dataset: Dataset, methods: dict[str, list[int]]) -> Batch:
+    selections: list[Sequence[Selected]] = []
+    datasets, left_out, has_truth = [name or "the data"], [], np.ones(1, bool)
+    for i in progress.track(range(len(dataset.names)), "Counting"):
+        try:
+            if dataset.plan.per:
+                run = run_of(dataset.rows([i]), dataset.rules)
+                datasets, left_out = (
+                    [f"{name}/{x}" for x in own] if name else own
+                    for own in (run.names, run.left_out)
+                )
+                selections.append(run.selections)
+                has_truth = run.has_truth
+            else:
+                selections.append([dataset.selection(i)])
+            census = [selection.census for selection in selections[-1]]
+            if all(x.no_truth == x.read for x in census):
+                return Batch([], datasets + left_out, {}, {}, dataset.origin())
+            for own in census:
+                dataset.rules.check(own)
+                if own.no_cluster == own.read - own.no_truth:
+                    raise InputError("There is no cluster to score.")
+        except InputError as error:
+            raise InputError(f"In {quoted(dataset.names[i])}: {error}") from None
+    if dataset.rules.unassigned == "drop":
+        fairness.check_same_rows(dataset)
+    runs = {
+        method: {dataset.names[i]: selections[i] for i in own} for method, own in methods.items()
+    }
+    stability = {
+        x: _stability(dataset, own)[has_truth] for x, own in methods.items() if len(own) > 1
+    }
+    return Batch(datasets, left_out, runs, stability, dataset.origin())
+
+
+def _stability(dataset: Dataset, runs: list[int]) -> Floats:
+    """On each data set, the mean ARI between two runs, over all its items and as they stand."""
+    scores = []
+    for pair in progress.track([*combinations(runs, 2)], "Comparing runs"):
+        rows = dataset.rows(pair)
+        rows = rows if rows.sizes is None else rows[rows.counts]
+        if rows.per:
+            stack = Stack.of(rows, *rows.preds)
+            table, owners = stack.table, stack.dataset_of_class
+        else:
+            table = Table.from_rows(rows.preds[0], rows.preds[1], rows.times, ordered=False)
+            owners = np.zeros(len(table.classes), np.int64)
+        between = Scored(table.classes, table.clusters, table.counts, table_of_class=owners)
+        scores.append(MEASURES["ari"].scores(between.summarise()))
+    return np.asarray(np.mean(scores, axis=0))
