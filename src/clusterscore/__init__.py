@@ -11,23 +11,30 @@ if TYPE_CHECKING:
     from clusterscore.inputs.dataset import count
     from clusterscore.inputs.planning import links
     from clusterscore.measures.catalogue import MEASURES
+    from clusterscore.measures.overlapping import OVERLAP_MEASURES
     from clusterscore.results.change import Change, diff
     from clusterscore.results.comparison import Comparison, compare
+    from clusterscore.results.covers import Covers, overlap
     from clusterscore.results.listing import misplaced, moved
     from clusterscore.results.report import Report, evaluate
+    from clusterscore.results.study import Study, benchmark
     from clusterscore.results.sweep import Sweep, sweep
     from clusterscore.table.counted import Table
 
 __version__ = "0.1.0"
 __all__ = [
     "MEASURES",
+    "OVERLAP_MEASURES",
     "Change",
     "Comparison",
+    "Covers",
     "File",
     "InputError",
     "Report",
+    "Study",
     "Sweep",
     "Table",
+    "benchmark",
     "compare",
     "count",
     "diff",
@@ -37,6 +44,7 @@ __all__ = [
     "metrics",
     "misplaced",
     "moved",
+    "overlap",
     "read",
     "sweep",
 ]
@@ -49,10 +57,13 @@ _HOMES = {
     "inputs.dataset": ["count"],
     "inputs.planning": ["links"],
     "measures.catalogue": ["MEASURES"],
+    "measures.overlapping": ["OVERLAP_MEASURES"],
     "results.change": ["Change", "diff"],
     "results.comparison": ["Comparison", "compare"],
+    "results.covers": ["Covers", "overlap"],
     "results.listing": ["misplaced", "moved"],
     "results.report": ["Report", "evaluate"],
+    "results.study": ["Study", "benchmark"],
     "results.sweep": ["Sweep", "sweep"],
     "table.counted": ["Table"],
 }

@@ -8,7 +8,7 @@ from clusterscore.errors import InputError, counted, option, quoted
 from clusterscore.files.file import File
 from clusterscore.table.labels import as_number
 
-LIST_MARK = re.compile(r"[ ;|,]+")
+LIST_MARK = re.compile(r"[ ;|,]")
 # A number that could be written more plainly. Among many labels, 1e5 is likelier to be a hash.
 SPELT_NUMBER = re.compile(r"^(?:[-+]?\d*\.\d*|[-+]?0\d+|\+\d+|-0)$", re.MULTILINE)
 FEW = 10_000
@@ -57,7 +57,7 @@ def settled(
     if file.similar == "keep":
         return None
     texts = list(filter(None, labels))
-    if cell := listing_cell(texts):
+    if cell := min(_lists(texts), default=None):
         raise InputError(
             f"In {file.title}, the cell {quoted(cell)} lists several labels, so groups overlap. Use "
             f"the verb overlap. If it is one label, use {option('similar', 'keep')}."
@@ -77,17 +77,34 @@ def settled(
     return [names.get(label, label) if label else None for label in labels]
 
 
-def listing_cell(texts: Sequence[str]) -> str | None:
-    """A cell whose parts are labels in their own right, or whole numbers among whole numbers."""
-    if not LIST_MARK.search("".join(texts)):
-        return None
-    labels = set(texts)
-    are_numbers = 2 * sum(map(str.isdecimal, texts)) >= len(texts)
-    for text in sorted(text for text in texts if LIST_MARK.search(text)):
-        parts = LIST_MARK.split(text)
-        is_decimal_comma = re.fullmatch(r"\d+,\d+", text)
-        if len(set(parts)) > 1 and labels.issuperset(parts) and not is_decimal_comma:
-            return text
-        if are_numbers and all(map(str.isdecimal, text.split(" "))):
-            return text
+def _listed(text: str, labels: set[str], are_numbers: bool) -> list[str] | None:
+    """A cell's parts, if they are labels in their own right, or whole numbers among such."""
+    for mark in ";|, ":
+        parts = [part.strip() for part in text.split(mark) if part.strip()]
+        if len(set(parts)) < 2 or re.fullmatch(r"\d+,\d+", text):  # that may be a decimal comma
+            continue
+        if labels.issuperset(parts) or (are_numbers and all(map(str.isdecimal, parts))):
+            return parts
     return None
+
+
+def _lists(texts: Sequence[str]) -> dict[str, list[str]]:
+    if not LIST_MARK.search("".join(texts)):
+        return {}
+    labels, marked = set(texts), [text for text in texts if LIST_MARK.search(text)]
+    are_numbers = len(marked) < len(texts) == len(marked) + sum(map(str.isdecimal, texts))
+    return {text: parts for text in marked if (parts := _listed(text, labels, are_numbers))}
+
+
+def split_lists(labels: list[str | None], file: File) -> list[Sequence[str | None]]:
+    """Each cell as the labels that it lists, where groups are known to overlap."""
+    if file.similar == "keep":
+        return [[label] for label in labels]
+    texts = list(filter(None, labels))
+    lists = {
+        x: re.split(r"\s*[;|]\s*" if re.search("[;|]", x) else "[, ]+", x)
+        for x in texts
+        if re.search(r"[;|]|^\d+([, ]+\d+)+$", x)
+    }
+    lists |= _lists(texts)
+    return [lists.get(label or "", [label]) for label in labels]

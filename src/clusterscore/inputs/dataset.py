@@ -29,7 +29,7 @@ Selected: TypeAlias = "Selection | Reduced"  # a table under the rules, in memor
 
 class Dataset:
     def __init__(self, plan: Plan, options: Options, space: Workspace, numbered: bool) -> None:
-        self.plan, self.names, self.rules = plan, list(plan.preds), _rules(plan, options)
+        self.plan, self.names, self.rules = plan, list(plan.preds), rules_of(plan, options)
         self._weights_are = options.get("weights_are")
         check_weights_are(self._weights_are)
         if self._weights_are and not plan.weight:
@@ -98,7 +98,7 @@ def rules_in(options: Options, na_is_set: bool = False) -> Rules:
     return Rules(ignore, noise, options.get("unassigned"), options.get("sample"), na_is_set)
 
 
-def _rules(plan: Plan, options: Options) -> Rules:
+def rules_of(plan: Plan, options: Options) -> Rules:
     files = [source for source in plan.sources if isinstance(source, FileSource)]
     rules = rules_in(options, any(source.file.na != MISSING_TEXTS for source in files))
     for source in files:

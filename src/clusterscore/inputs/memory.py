@@ -155,7 +155,7 @@ def _join(
             raise no_match([owners[0].title, owner.title], [ids[0][:20], own[:20]])
         new = place[known < 0]
         row_of[new], n = np.arange(n, n + len(new)), n + len(new)
-    _check_unmatched(plan, owners, every, found)
+    check_unmatched(plan, owners, every, found)
     rows = {}
     for source in plan.sources:
         owner = plan.ids[source][0].source
@@ -166,7 +166,7 @@ def _join(
     return joined, rows
 
 
-def _check_unmatched(plan: Plan, owners: list[Source], every: Array, found: list[Ints]) -> None:
+def check_unmatched(plan: Plan, owners: list[Source], every: Array, found: list[Ints]) -> None:
     """Two cases in which an id that finds no partner shows that the ids were misread."""
     sources = np.bincount(np.concatenate(found), minlength=len(every))
     for owner, own in zip(owners, found, strict=True):

@@ -23,7 +23,7 @@ class Column:
         """What the user calls it, if anything."""
         if isinstance(self.source, Container):
             return self.source.name if self.place >= 0 else None
-        if self.place < 0:
+        if self.place < 0 or (self.source.own_ids and not self.source.is_file):
             return None
         own = str(self.source.names[self.place])
         is_whole_file = isinstance(self.source, FileSource) and self.source.opened.ids
@@ -104,7 +104,8 @@ class Plan:
         skipped = ""
         if self.passed_over:
             skipped = f" Not taken for clusterings: {examples(self.passed_over, 6)}."
-        if not any(source.is_file for source in sources) and not (len(sources) > 1 and self.joined):
+        is_join_of_frames = self.joined and sum(not source.own_ids for source in sources) > 1
+        if not any(source.is_file for source in sources) and not is_join_of_frames:
             return skipped.strip() or None
         titled = zip(short_titles(sources), map(_how, sources), strict=True)
         parts = [f"{title} ({how})" if how else title for title, how in titled]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterscore.measures import pairs
+from clusterscore.measures.ratio import ratio
 from clusterscore.table.groups import Groups
 from clusterscore.table.labels import Floats, Ints
 from clusterscore.table.summary import Summary, Value, once
@@ -57,4 +58,4 @@ def recall(x: Means) -> Value:
 
 
 def f1(x: Means) -> Value:
-    return 2 * x.precision * x.recall / (x.precision + x.recall)
+    return ratio(2 * x.precision * x.recall, x.precision + x.recall, 0.0)

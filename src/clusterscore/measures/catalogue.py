@@ -30,7 +30,7 @@ def _itself(table: Summary) -> Summary:
 class Family:
     """What a family's formulas take: from the table, under shuffling, and less one item."""
 
-    observed: Callable[[Summary], Value] = _itself
+    observed: Callable[[Value], Value] = _itself
     expected: Callable[[Summary], Value] | None = None
     without_one: Callable[[Summary], Value] | None = None
 

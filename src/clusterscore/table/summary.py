@@ -98,7 +98,7 @@ class Summary:
     classes: Histogram
     details: Details
     items: Histogram | None = None  # the items' own sizes, where weights are sizes
-    memo: dict[object, Any] = field(default_factory=dict, init=False)
+    memo: dict[object, Value] = field(default_factory=dict, init=False)
 
     @property
     def n(self) -> Value:
@@ -128,14 +128,22 @@ class Summary:
         return self.cells.total(per_cell * self.cells.sizes) / self.cells.weight
 
 
-def once(compute: Callable[[Summary], T]) -> Callable[[Summary], T]:
-    """Compute a function of a summary on first use, and keep the result with the summary."""
+class Remembering(Protocol):
+    @property
+    def memo(self) -> dict[object, Value]: ...
+
+
+R = TypeVar("R", bound=Remembering)
+
+
+def once(compute: Callable[[R], T]) -> Callable[[R], T]:
+    """Compute a function of a table on first use, and keep the result with the table."""
 
     @wraps(compute)
-    def remembered(summary: Summary) -> T:
-        if remembered not in summary.memo:
-            summary.memo[remembered] = compute(summary)
-        result: T = summary.memo[remembered]
+    def remembered(table: R) -> T:
+        if remembered not in table.memo:
+            table.memo[remembered] = compute(table)
+        result: T = table.memo[remembered]
         return result
 
     return remembered
