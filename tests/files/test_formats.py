@@ -4,6 +4,7 @@ import json
 import lzma
 import tempfile
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -199,3 +200,129 @@ def test_json_of_whole_columns_is_not_one_item(write, content):
 def test_other_packings_are_named(write, pack, cause):
     with pytest.raises(cs.InputError, match=f"packed with {cause}"):
         cs.count("t", "p", data=write(pack(b"t,p\n1,2\n")))
+
+
+def test_parquet_columns_that_differ_in_case(tmp_path):
+    pq.write_table(pa.table({"topic": [0, 0, 1, 1], "Topic": [0, 1, 0, 1]}), path := tmp_path / "x")
+    assert cs.evaluate("topic", "Topic", data=path).ari == -0.5
+
+
+def save_part(path, **columns):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table(columns), path)
+
+
+def test_only_folders_inside_a_data_set_name_its_columns(tmp_path):
+    save_part(tmp_path / "k=2/out/day=1/a.parquet", k=[5, 6])
+    save_part(tmp_path / "elsewhere/a.parquet", k=[7])
+    (tmp_path / "k=2/out/day=2").symlink_to(tmp_path / "elsewhere")
+    found = cs.count("k", "day", data=tmp_path / "k=2/out")
+    assert cells(found) == {("5", "1"): 1, ("6", "1"): 1, ("7", "2"): 1}
+
+
+def test_a_path_through_a_link_opens_what_the_system_would(tmp_path):
+    (tmp_path / "deep/er").mkdir(parents=True)
+    (tmp_path / "link").symlink_to(tmp_path / "deep/er")
+    (tmp_path / "deep/x.csv").write_text("t,p\nright,1\n")
+    (tmp_path / "x.csv").write_text("t,p\nwrong,1\n")
+    assert cells(cs.count("t", "p", data=f"{tmp_path}/link/../x.csv")) == {("right", "1"): 1}
+
+
+def test_a_delta_table_is_refused(tmp_path):
+    save_part(tmp_path / "day=1/a.parquet", t=[1])
+    (tmp_path / "_delta_log").mkdir()
+    for folder in tmp_path, tmp_path / "day=1":
+        with pytest.raises(cs.InputError, match=r"Delta table.*data="):
+            cs.count("t", "t", data=folder)
+
+
+def test_parquet_values_stay_exact(tmp_path):
+    save_part(
+        tmp_path / "parts/0.parquet", t=[2**60, 2**60 + 1], p=pa.array([0, 1], pa.timestamp("ns"))
+    )
+    save_part(tmp_path / "parts/1.parquet", p=pa.array([2], pa.timestamp("ns")), t=[3.0])
+    report = cs.evaluate("t", "p", data=tmp_path / "parts")
+    assert ({x.label for x in report.classes}, report.k) == ({str(2**60), str(2**60 + 1), "3"}, 3)
+
+
+def test_a_stale_range_of_ids_is_not_used(tmp_path):
+    table = pa.Table.from_pandas(pd.DataFrame({"t": [0, 1, 2]}, pd.RangeIndex(3, name="id")))
+    pq.write_table(table.slice(1), path := tmp_path / "x")
+    with pytest.raises(cs.InputError, match="no column 'id'"):
+        cs.count("t", "id", data=path)
+
+
+def test_a_folder_of_runs_is_not_taken_for_parts(tmp_path):
+    for name in "run1.csv", "run2.csv":
+        (tmp_path / name).write_text("t,p\n1,1\n")
+    with pytest.raises(cs.InputError, match="Name a file"):
+        cs.count("t", "p", data=tmp_path)
+
+
+def test_the_rest_of_a_workbook_does_not_matter(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ("truth", "pred", "x"), (1e-10, 1, "#SPILL!"), (2e-10, 1, 0), ("#DIV/0!", 2, 0):
+        book.active.append([None, *row])
+    book.active["D2"].data_type = "e"
+    book.copy_worksheet(book.active).sheet_state = "hidden"
+    book.create_sheet("far").append(["notes"])
+    book["far"]["XFD1048576"] = "stray"
+    book.save(path := tmp_path / "book.xlsx")
+    for data, columns in (path, ("truth", "pred")), (cs.read(path, sheet=1, header=True), (2, 3)):
+        assert cells(cs.count(*columns, data=data)) == {
+            ("1e-10", "1"): 1,
+            ("2e-10", "1"): 1,
+            (None, "2"): 1,
+        }
+    with pytest.raises(cs.InputError, match=r"XFD.*limit"):
+        cs.count(1, 1, data=cs.read(path, sheet="far"))
+
+
+def old_h5ad(path):
+    with h5py.File(path, "w") as file:
+        file["obs"] = np.rec.fromrecords(
+            [(b"c0", 0, 1), (b"c1", 0, 1), (b"c2", 1, 1)], names="index,truth,pred"
+        )
+        file["uns/truth_categories"] = [b"a", b"b"]
+
+
+def fill_obs(obs, put, spell=str):
+    obs.attrs.update({"_index": spell("cell"), "column-order": [spell("truth"), spell("pred")]})
+    for name, values in {
+        "cell": ["c0", "c1", "c2"],
+        "truth/codes": [0, 0, 1],
+        "truth/categories": ["a", "b"],
+        "pred": [1, 1, 1],
+    }.items():
+        put(obs, name, np.array(values))
+
+
+def h5mu(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        fill_obs(
+            file.create_group("obs"),
+            lambda obs, x, y: obs.create_dataset(x, data=y.tolist()),
+            np.bytes_,
+        )
+    with open(path, "r+b") as file:
+        file.write(b"MuData (format-version=0.1.0)")
+
+
+def zarr_store(path):
+    import zarr
+
+    obs = zarr.open_group(path, mode="w", zarr_format=2).create_group("obs")
+    fill_obs(obs, lambda obs, x, y: obs.create_array(x, data=y))
+
+
+@pytest.mark.parametrize("save", [old_h5ad, h5mu, zarr_store])
+def test_anndata_stores_list_their_barcodes(tmp_path, save):
+    save(path := tmp_path / "cells")
+    [row] = cs.misplaced("truth", "pred", data=path)
+    assert (row.id, row.truth, row.majority) == ("c2", "b", "a")
+
+
+def test_an_anndata_object_stands_for_its_obs():
+    obs = pd.DataFrame({"truth": list("aab"), "pred": [1, 1, 1]}, ["c0", "c1", "c2"])
+    adata = SimpleNamespace(obs=obs, obs_names=obs.index)
+    assert [row.id for row in cs.misplaced("truth", "pred", data=adata)] == ["c2"]

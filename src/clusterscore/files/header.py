@@ -21,6 +21,8 @@ Vote: TypeAlias = Literal["header", "perhaps header", "data", "surely data"] | N
 
 TITLES = 20  # rows that may stand above a header for which no name was given
 VOTERS = 50  # columns
+USUAL_NAME = re.compile(r"(?i)(true_?|pred_?)?(labels?|class|cluster|truth|pred|prediction)(_?id)?")
+NO_GROUP = re.compile(r"(?i)noise|none|outlier|other|un(known|assigned|labell?ed|clustered)|[-?*.]")
 
 
 @dataclass(frozen=True)
@@ -156,15 +158,17 @@ def _verdict(head: Head, i: int) -> Vote:
 def _vote(cell: str, below: list[str], file: File) -> Vote:
     if not cell:
         return None
-    if cell in file.na:
+    if cell in file.na or re.fullmatch(r"\d+( \d+)+", cell):
         return "data"
     if as_number(cell) is not None:
         is_resolution = FRACTION.fullmatch(cell) and below and all(map(str.isdigit, below))
         return "header" if is_resolution else "data"
-    if cell in below:
-        return "surely data"
-    sample = below[:400]
-    if sample and all(as_number(other) is not None for other in sample):
+    sample = [other for other in below[:400] if other != cell]
+    is_above_numbers = sample and all(as_number(other) is not None for other in sample)
+    if cell in below:  # a label, unless files with this header were joined end to end
+        is_name = USUAL_NAME.fullmatch(cell) or (is_above_numbers and not NO_GROUP.fullmatch(cell))
+        return None if is_name else "surely data"
+    if is_above_numbers:
         return "header"
     has_digit = re.compile(r"\d").search
     if has_digit(cell) and _shape(cell) in map(_shape, sample):

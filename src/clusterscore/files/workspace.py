@@ -71,12 +71,9 @@ class Workspace(ExitStack):
 
     def hold(self, relation: "DuckDBPyRelation") -> "DuckDBPyRelation":
         """Run a query once and keep its rows, on disk if need be."""
-        import duckdb
-
         name = f"held{next(self._serial)}"
-        try:
-            self.connection.sql("SELECT 1").union(relation.project("1"))
-        except duckdb.ConnectionException:  # it is the user's, whose database we never write to
+        if not share_connection(self.connection.sql("SELECT 1"), relation):
+            # It is the user's, whose database we never write to.
             relation = self.connection.from_arrow(relation.__arrow_c_stream__())
         with progress.stage("Reading and counting", self._share_done):
             relation.create(name)
@@ -113,6 +110,14 @@ class Workspace(ExitStack):
                 raise InputError(f"The input could not be read: {first_line(error)}") from None
         finally:
             super().__exit__(None, None, None)
+
+
+def share_connection(first: "DuckDBPyRelation", second: "DuckDBPyRelation") -> bool:
+    try:
+        first.project("1").union(second.project("1"))
+    except engine_errors():
+        return False
+    return True
 
 
 def no_space() -> InputError:

@@ -1,0 +1,192 @@
+"""Each kind of file that tools and people write gives the right table, or a refusal."""
+
+import json
+from pathlib import Path
+
+import oracles
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracles import cells
+
+import clusterscore as cs
+
+
+@pytest.mark.parametrize("case", oracles.cases("files"), ids=lambda case: case["name"])
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_cases(case, encoding, ending, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in case["files"].items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, encoding, newline=ending)
+    code, out, err = run(*case["args"], "--json")
+    if code == 0:
+        found = json.loads(out)
+        assert (found["n"], found["k"], found["scores"]["purity"], found["scores"]["ari"]) == (
+            12,
+            3,
+            0.75,
+            0.3125,
+        )
+    assert code in {"right": [0], "refused": [2], "either": [0, 2]}[case["outcome"]], err
+
+
+def lines(form, rows, before="", after=""):
+    return before + "".join(form.format(*row) + "\n" for row in rows) + after
+
+
+def by_group(rows):
+    return [
+        (label, [id for id, own in rows if own == label])
+        for label in dict.fromkeys(x for _, x in rows)
+    ]
+
+
+# From rows of an id and a label to a file, and the options that name its columns.
+NAMED, NUMBERED, OWN = {"id": "id"}, {"id": "#1"}, {}
+WRITERS = {
+    "pandas": (lambda x: lines("{0},{1}", x, ",label\n"), NUMBERED),
+    "R": (lambda x: lines('"{0}" "{1}"', x, '"label"\n'), NUMBERED),
+    "NumPy": (lambda x: lines("{0} {1}", x, "# id label\n"), NAMED),
+    "bare": (lambda x: lines("{0}\t{1}", x), NUMBERED),
+    "CAMI": (lambda x: lines("{0}\t{1}", x, "@Version:0.9\n\n@@ID\tBINID\n"), NAMED),
+    "QIIME": (lambda x: lines("{0}\t{1}", x, "id\tlabel\n#q2:types\tcategorical\n"), NUMBERED),
+    "psql": (lambda x: lines(" {0:>4} | {1}", x, "  id  | label\n------+------\n", f"({len(x)} rows)\n"), NAMED),
+    "MySQL": (lambda x: lines("| {0} | {1} |", x, "+--+--+\n| id | label |\n+--+--+\n", f"+--+--+\n{len(x)} rows in set (0.00 sec)\n"), NAMED),
+    "DuckDB": (lambda x: lines("│ {0} │ {1} │", x, "┌──┬──┐\n│ id │ label │\n│ int32 │ varchar │\n├──┼──┤\n", "└──┴──┘\n"), NAMED),
+    "SQLite": (lambda x: lines("{0:<5} {1}", x, "id    label\n----- -----\n"), NUMBERED),
+    "sqlcmd": (lambda x: lines("{0},{1}", x, "id,label\n--,-----\n"), NUMBERED),
+    "Markdown": (lambda x: lines("| {0} | {1} |", x, "# Results\n\n| id | label |\n|:-|-:|\n", "\nThat is all.\n"), NAMED),
+    "ARFF": (lambda x: lines("{0},'{1}'", x, "% x\n@relation r\n@attribute id numeric\n@attribute 'a b' string\n@data\n"), NAMED),
+    "JSON": (lambda x: json.dumps(dict(x)), OWN),
+    "CD-HIT": (lambda x: "".join(lines("0\t9nt, >{0}... at +/99%", zip(ids), f">Cluster {i}\n") for i, (_, ids) in enumerate(by_group(x))), OWN),
+    "UCLUST": (lambda x: lines("H\t{1}\t9\t99.0\t+\t0\t0\t=\t{0}\tq", [(id, i) for i, (_, ids) in enumerate(by_group(x)) for id in ids]), OWN),
+    "OrthoFinder": (lambda x: lines("OG{0}\t{1}\t", enumerate(", ".join(ids) for _, ids in by_group(x)), "Orthogroup\ta\tb\n"), OWN),
+    "OSLOM": (lambda x: lines("#module {0} size: 9 bs: 0.1\n{1} ", enumerate(" ".join(ids) for _, ids in by_group(x))), OWN),
+    "Infomap": (lambda x: lines('{1}:1 0.1 "n {0}" {0}', [(id, i) for i, (_, ids) in enumerate(by_group(x)) for id in ids], "# v2\n# path flow name node_id\n"), OWN),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@settings(max_examples=15)
+@given(
+    st.sampled_from([["1", "2", "30"], ["cat", "dog", "émeu"], ["c1", "c2", "x"]]).flatmap(
+        lambda x: st.lists(st.sampled_from(x), min_size=2, max_size=9)
+    ),
+    st.randoms(),
+)
+def test_a_round_trip_gives_the_right_table_or_a_refusal(write, writer, labels, random):
+    rows = list(zip(map(str, random.sample(range(100), len(labels))), labels, strict=True))
+    save, options = WRITERS[writer]
+    try:
+        report = cs.evaluate(dict(rows), data=cs.read(write(save(rows), "out"), **options))
+    except cs.InputError as refusal:
+        assert (writer, "header or data" in str(refusal)) == ("bare", True), refusal
+    else:
+        assert (report.coverage.read, report.n, report.ari) == (len(rows), len(rows), 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (",0,1\na,3,1\nb,0,2\n", None),
+        ("class,0,1,All\na,3,1,4\nb,,2,2\nAll,3,3,6\n", None),
+        ('"0" "1"\n"a" 3 1\n"b" 0 2\n', None),
+        ("3 1\n0 2\n", {("1", "1"): 3, ("1", "2"): 1, ("2", "2"): 2}),
+    ],
+)
+def test_tables_of_counts(write, text, expected):
+    expected = expected or {("a", "0"): 3, ("a", "1"): 1, ("b", "1"): 2}
+    assert cells(cs.count(data=cs.read(write(text), matrix="classes"))) == expected
+    assert cells(cs.count(data=cs.read(write(text), matrix="clusters"))) == {
+        x[::-1]: n for x, n in expected.items()
+    }
+
+
+def test_tags_that_include_a_quote_mark(write):
+    tags, clusters = ["NN", '"', "VB", "NN", '"', "NN", "VB"], [0, 1, 2, 0, 1, 0, 2]
+    report = cs.evaluate(
+        data=[write("\n".join(map(str, x)), name) for name, x in (("t", tags), ("p", clusters))]
+    )
+    assert (report.n, report.ari) == (7, 1)
+    with pytest.raises(cs.InputError, match="quotes=False"):
+        cs.count(data=[write('1\n"a\n1\nb"\n1\n')] * 2)
+
+
+def test_a_guessed_code_page_never_changes_a_score(write):
+    rows = ["Peña,a", *(f"n{i},b" for i in range(60_000)), "José,a"]
+    truth = write("\n".join(["id,t", *rows]), "utf8")
+    pred = write("\n".join(["id,p", *rows]).encode("cp1252"), "western")
+    assert cs.evaluate("id", "p", data=pred).n == 60_002
+    for encoding in "cp1252", "cp1250", "mac_roman":
+        path = write("id,p\nDvořák,a\nŠárka,a\nx,b\n".encode(encoding, "replace"), "other")
+        truth = write(
+            "id,t\nDvořák,a\nŠárka,a\nx,b\n".encode(encoding, "replace").decode(encoding), "utf8"
+        )
+        assert cs.evaluate("t", "p", data=[truth, cs.read(path, encoding=encoding)]).n == 3
+        try:
+            assert cs.evaluate("t", "p", data=[truth, path], unassigned="drop").n == 3
+        except cs.InputError as refusal:
+            assert "encoding=" in str(refusal)
+    with pytest.raises(cs.InputError, match="encoding="):
+        cs.evaluate("id", "p", data=pred, ignore="José")
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Setosa", "setosa"),
+        ("T cell", "Tcell"),
+        ("\uff41", "a"),
+        ("x.", "x"),
+        ("1.0", "1"),
+        ("01", "1"),
+    ],
+)
+def test_similar_labels_need_a_choice(write, pair):
+    path = write("t,p\n{},0\n{},0\n".format(*pair))
+    with pytest.raises(cs.InputError, match="similar='merge'"):
+        cs.count("t", "p", data=path)
+    assert [
+        cs.evaluate("t", "p", data=cs.read(path, similar=x)).n_classes for x in ("merge", "keep")
+    ] == [1, 2]
+    with pytest.raises(cs.InputError, match="Nothing is left"):
+        cs.evaluate("t", "p", data=cs.read(path, similar="merge"), ignore=pair[0])
+
+
+def test_shuffled_numbers_are_not_paired_by_order(write, run, run_json):
+    args = (
+        "score",
+        write("a\na\nb\nb\n", "t"),
+        write("node,c\n2,y\n0,x\n3,y\n1,x\n", "p"),
+        "--pred",
+        "c",
+    )
+    assert "--number-from 0" in run(*args)[2]
+    assert [
+        run_json(*args, *x)["scores"]["ari"] for x in (["--number-from", "0"], ["--by-order"])
+    ] == [1, -0.5]
+    assert "cannot pair" in run(*args[:3], "--pred-format", "groups", "--by-order")[2]
+
+
+def test_a_repeated_header_is_refused_beside_an_array(write):
+    for truth, path in (
+        ("t", write("t\n1\nt\n2\n")),
+        (2, cs.read(write(",t\n0,1\n,t\n1,2\n", "unnamed"), header=True)),
+    ):
+        with pytest.raises(cs.InputError, match="occurs again"):
+            cs.count(truth, [0, 0, 1], data=path)
+
+
+def test_long_digits_wide_tables_and_blank_lines_are_read(write):
+    assert (
+        cs.evaluate("t", "p", data=write(f"t,p\n{'1' * 30_000}x,1\n0.{'0' * 30_000}x,2\n")).n == 2
+    )
+    wide = "\n".join(",".join(f"{x}{i}" for i in range(5000)) for x in "cab")
+    assert cells(cs.count("c1", "c4999", data=write(wide))) == {
+        ("a1", "a4999"): 1,
+        ("b1", "b4999"): 1,
+    }
+    assert cs.count("t", "p", data=write("t,p\n1,2\n" + "\n" * 2_000_000)).n == 1
