@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pytest
 from oracles import IRIS
 
 import clusterscore as cs
+from clusterscore.cli import progress_bar
+from clusterscore.progress import Stage
 
 COMMAND = [sys.executable, "-m", "clusterscore"]
 SCORE = ["score", IRIS, "--truth", "species", "--pred", "k3"]
@@ -150,11 +153,12 @@ def test_a_closed_pipe_is_quiet():
 
 
 @posix
-def test_progress_then_ctrl_c_leaves_nothing_behind(tmp_path):
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP"])
+def test_progress_then_a_signal_leaves_nothing_behind(tmp_path, ending):
     environment = os.environ | {"TMPDIR": str(tmp_path)}
 
     def as_in_a_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(getattr(signal, ending), signal.SIG_DFL)
 
     with subprocess.Popen(
         [*COMMAND, "score", "-", *SCORE[2:]], env=environment, preexec_fn=as_in_a_terminal, **PIPES
@@ -163,5 +167,65 @@ def test_progress_then_ctrl_c_leaves_nothing_behind(tmp_path):
         process.stdin.flush()
         assert process.stderr.readline() == b"Reading and counting...\n"
         assert list(tmp_path.iterdir())
-        process.send_signal(signal.SIGINT)
+        process.send_signal(getattr(signal, ending))
         assert (process.wait(), process.stderr.read(), list(tmp_path.iterdir())) == (130, b"", [])
+
+
+def shell(line, **options):
+    command = line.replace("SCORE", shlex.join([*COMMAND, *SCORE]))
+    return subprocess.run(command, shell=True, capture_output=True, text=True, **options)
+
+
+@posix
+def test_a_log_is_added_to_and_not_replaced(tmp_path):
+    (log := tmp_path / "log").write_text("earlier\n")
+    assert shell(f"SCORE --misplaced /dev/stdout >> {log}").returncode == 0
+    assert log.read_text().startswith("earlier\nrow,class") and "Purity" in log.read_text()
+
+
+@posix
+def test_closed_streams_and_looping_links_exit_2(tmp_path):
+    (loop := tmp_path / "loop").symlink_to(loop)
+    from_stdin = shlex.join([*COMMAND, "score", "-"])
+    for line in (
+        "SCORE >&-",
+        f"{from_stdin} <&-",
+        f"SCORE --html {loop}",
+        f"SCORE {loop}",
+        "SCORE >/dev/full",
+    ):
+        done = shell(line)
+        assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+
+
+def test_a_full_temporary_folder_is_named(write, run, monkeypatch):
+    def fill(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("clusterscore.files.formats.byte_blocks", fill)
+    assert "Set TMPDIR" in run("score", write(gzip.compress(b"t,p\n1,1\n")))[2]
+
+
+def test_rows_can_be_listed_from_standard_input(tmp_path):
+    command = [
+        *COMMAND,
+        "compare",
+        "-",
+        *SCORE[2:],
+        "--pred",
+        "k2",
+        "--misplaced",
+        tmp_path / "rows",
+    ]
+    subprocess.run(command, input=Path(IRIS).read_bytes(), capture_output=True, check=True)
+    assert len((tmp_path / "rows").read_text().splitlines()) == 15
+
+
+def test_nothing_heavy_loads_before_ctrl_c_is_handled():
+    script = "import sys, clusterscore.cli; print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_a_bar_shows_the_share_that_is_done():
+    stages = [Stage("Scoring", lambda: None), Stage("Shuffling", lambda: 0.25)]
+    assert progress_bar._line(stages, 3) == "Shuffling [#####               ] 25% 3 s"

@@ -6,6 +6,7 @@ import sys
 
 import duckdb
 import narwhals as nw
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -14,6 +15,7 @@ from oracles import noisy, unnamed
 
 import clusterscore as cs
 from clusterscore.inputs import frames as inside
+from clusterscore.inputs import reduced
 
 LAZY = ["polars-lazy", "duckdb", "dask", "spark"]
 BIG = 2**60
@@ -247,3 +249,90 @@ def test_duckdb_columns_are_told_apart():
     assert cs.evaluate("t", "p", data=joined).ari == -0.5
     moments = duckdb.sql("SELECT make_timestamp_ns(range) AS t, 1 AS p FROM range(3)")
     assert cs.evaluate("t", "p", data=moments).n_classes == 3
+
+
+def records(spell):
+    """Entities of three records, with splits, merges, noise and unlabelled rows."""
+    rng = np.random.default_rng(0)
+    truth = np.arange(300) // 3
+    pred = np.where(rng.random(300) < 0.8, truth, rng.integers(-2, 130, 300))
+    pred[::17] = -1
+    columns = {"truth": [None if i % 29 == 0 else spell(x) for i, x in enumerate(truth.tolist())]}
+    return columns | {
+        "pred": [*map(spell, pred.tolist())],
+        "other": [*map(spell, (truth // 2).tolist())],
+    }
+
+
+@pytest.fixture
+def no_cells(monkeypatch):
+    """Forces the summary on a small input, and fails if its cells are fetched."""
+    monkeypatch.setattr(reduced, "MOST_CELLS", 0)
+    monkeypatch.setattr(inside, "MAX_FETCHED", 120)
+
+
+def same_words(found, expected):
+    return found.to_text(width=200).splitlines()[2:] == expected.to_text(width=200).splitlines()[1:]
+
+
+@pytest.mark.parametrize("frame", LAZY, indirect=True)
+@pytest.mark.parametrize(("spell", "policy"), [(int, "singletons"), (str, "cluster")])
+def test_a_summary_from_the_engine_gives_the_same_report(frame, no_cells, spell, policy):
+    columns, options = records(spell), {"unassigned": policy, "ignore": 7}
+    found = cs.evaluate("truth", "pred", data=frame(columns), **options)
+    expected = cs.evaluate(columns["truth"], columns["pred"], **options)
+    assert same_words(found, expected), f"{found}\n{expected}"
+    scores = {name: score for name, score in found.all_scores()[0].items() if score is not None}
+    assert (len(scores), scores) == (
+        23,
+        pytest.approx({name: expected[name] for name in scores}, abs=1e-12),
+    )
+    with pytest.raises(cs.InputError, match=r"limit of 120.*Matching"):
+        found["matched_accuracy"]
+
+
+@pytest.mark.parametrize("policy", [None, "cluster", "singletons", "drop"])
+@pytest.mark.parametrize("form", ["csv", "parquet", "floats"])
+def test_a_large_file_gives_the_same_page_and_ranking(tmp_path, monkeypatch, policy, form):
+    frame, path = (
+        pd.DataFrame(records(int), dtype=float if form == "floats" else "Int64"),
+        tmp_path / "x",
+    )
+    if form == "csv":
+        path.write_text(frame.to_csv(index=False, na_rep="NA").replace("\n1,", "\n 1 ,"))
+    else:
+        frame.to_parquet(path)
+
+    def results():
+        report = cs.evaluate("truth", "pred", data=path, unassigned=policy)
+        ranking = cs.compare("truth", ["pred", "other"], data=path, unassigned="cluster")
+        return str(report), report.to_html(), report.clusters, str(ranking), round(report.nca, 12)
+
+    expected = results()
+    monkeypatch.setattr(reduced, "MOST_CELLS", 0)
+    monkeypatch.setattr("clusterscore.files.delimited.SMALL", 0)
+    assert results() == expected
+
+
+@pytest.mark.parametrize("frame", LAZY, indirect=True)
+def test_a_sample_fetches_only_its_own_clusters(frame, no_cells):
+    columns = records(int)
+    columns["truth"] = [x if x and x % 10 == 0 else None for x in columns["truth"]]
+    with pytest.raises(cs.InputError, match="looks like a sample"):
+        cs.evaluate("truth", "other", data=frame(columns))
+    found = cs.evaluate("truth", "other", data=frame(columns), sample="classes")
+    assert unnamed(found) == unnamed(
+        cs.evaluate(columns["truth"], columns["other"], sample="classes")
+    )
+
+
+def test_a_large_file_is_checked_as_a_small_one_is(write, monkeypatch):
+    monkeypatch.setattr(reduced, "MOST_CELLS", 0)
+    monkeypatch.setattr("clusterscore.files.delimited.SMALL", 0)
+    for rows, cause in [
+        ("a,1\nA,2\n", "differ only in case"),
+        ("0,1\n1,1\n2,1\n-1,1\n", "often means 'unknown'"),
+        ("a,1\nb,NA\n", "missing for 1 of 2 rows.*'b'"),
+    ]:
+        with pytest.raises(cs.InputError, match=cause):
+            cs.evaluate("t", "p", data=write("t,p\n" + rows))

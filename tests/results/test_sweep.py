@@ -79,3 +79,14 @@ def test_malformed_trees(tree, cause):
 
 def test_an_ignored_value_that_matches_nothing_is_noted():
     assert "matches no class" in str(cs.sweep(["a", "b"], [[0, 1, 1, 2]], ignore="c"))
+
+
+def test_a_tree_has_heights_json_and_a_command(write, run_json, tmp_path):
+    tree = [[0, 1, -4e-16, 2], [2, 3, 0.9, 3]]
+    np.save(path := tmp_path / "tree.npy", tree)
+    found = run_json("sweep", write("a\na\nb\n"), path)
+    assert (found["threshold"], found["best_k"], found["scores"]["pair_f1"]) == (
+        [0.9, 0, 0],
+        2,
+        [0.5, 1, 0],
+    )

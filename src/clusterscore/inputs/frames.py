@@ -7,7 +7,7 @@ import narwhals as nw
 import numpy as np
 
 from clusterscore.errors import InputError
-from clusterscore.files.workspace import Workspace, engine_errors, fetch_columns
+from clusterscore.files.workspace import Workspace, fetch_columns, share_connection
 from clusterscore.inputs.coding import library, listed
 from clusterscore.inputs.options import Labels
 from clusterscore.inputs.sources import Cells
@@ -47,11 +47,7 @@ def share_engine(frames: Sequence[Frame]) -> bool:
     if any(frame.implementation is not first.implementation for frame in others):
         return False
     if first.implementation.is_duckdb():
-        try:
-            for frame in others:
-                first.to_native().project("1").union(frame.to_native().project("1"))
-        except engine_errors():  # they belong to two connections
-            return False
+        return all(share_connection(first.to_native(), frame.to_native()) for frame in others)
     return True
 
 

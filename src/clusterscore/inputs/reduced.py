@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeAlias
 
 import narwhals as nw
 import numpy as np
@@ -11,7 +12,7 @@ from clusterscore.inputs.coding import listed
 from clusterscore.inputs.engine import CELLS, NEEDS_CELLS, Engine
 from clusterscore.inputs.frames import Frame
 from clusterscore.inputs.label_column import LabelColumn, prepared
-from clusterscore.table.labels import Array, Coded, Floats, Ints, Label
+from clusterscore.table.labels import Array, Coded, Floats, Ints, Label, label_order
 from clusterscore.table.rules import Census, Policy, Rules
 from clusterscore.table.scored import Scored
 from clusterscore.table.selection import Selection
@@ -25,6 +26,7 @@ MOST_PARTS = 200_000  # cells that are fetched to describe the worst groups
 # `alike` is how many such cells it stands for, and `apart` marks the unassigned items' cells.
 t, p, n, a, b, alike, apart = map(nw.col, ("t", "p", "n", "a", "b", "alike", "apart"))
 CLUSTER = ["p", "apart"]
+Row: TypeAlias = dict[str, Value]
 
 
 def select_in(engine: Engine, pred: int, rules: Rules) -> "Selection | Reduced":
@@ -68,10 +70,11 @@ class Reduced:
     def under(self, policy: Policy) -> "Reduced":
         return replace(self, rules=replace(self.rules, unassigned=policy))
 
-    @property
+    @cached_property
     def noise_labels(self) -> list[Label]:
         labels = self.clustering.labels
-        return sorted(labels[self.rules.noisy(labels)].tolist(), key=str)
+        noise = labels[self.rules.noisy(labels)]
+        return list(noise[label_order(noise)])
 
     @property
     def unmatched(self) -> list[tuple[str, object]]:
@@ -143,12 +146,12 @@ class Reduced:
             cells = cells.filter(~self._no_cluster)
         if policy in (None, "drop"):
             return cells.with_columns(apart=nw.lit(0), alike=nw.lit(1, nw.Int64))
-        # A null would not join, so the unassigned borrow any label, and `apart` tells them from it.
-        kind = cells.collect_schema()["p"]
-        any_label = nw.lit("" if kind == nw.String else 0).cast(kind)
+        # A null would not join, so the unassigned borrow a label, and `apart` tells them from it.
+        kind, label = cells.collect_schema()["p"], next(iter(self.noise_labels), 0)
+        any_label = nw.lit(str(label) if kind == nw.String else int(label or 0)).cast(kind)
         cells = cells.with_columns(apart=self._no_cluster.cast(nw.Int32))
         cells = cells.with_columns(p=nw.when(apart == 1).then(any_label).otherwise(p))
-        cells = cells.group_by("t", *CLUSTER).agg(n.sum().cast(nw.Int64))
+        cells = cells.group_by("t", *CLUSTER).agg(n.sum())
         is_alone = (apart == 1) & nw.lit(policy == "singletons")
         return self._kept(
             cells.with_columns(n=_one_where(is_alone, n), alike=_one_where(~is_alone, n))
@@ -170,11 +173,7 @@ class Reduced:
     @cached_property
     def _classes(self) -> Frame:
         cells = self._cells.with_columns(b=n * alike, spans=alike)
-        return self._kept(
-            cells.group_by("t")
-            .agg(b.sum(), nw.col("spans").sum(), top=n.max())
-            .with_columns(b.cast(nw.Int64))
-        )
+        return self._kept(cells.group_by("t").agg(b.sum(), nw.col("spans").sum(), top=n.max()))
 
     @property
     def _with_margins(self) -> Frame:
@@ -187,7 +186,12 @@ class Reduced:
         return self._kept(self._classes.join(best, on="t"))
 
     def _kept(self, frame: Frame) -> Frame:
-        return frames.kept(frame, self.engine.space)
+        """DuckDB sums to 128 bits, which is slow to join and to group by."""
+        sums = [
+            x for x, kind in frame.collect_schema().items() if kind == nw.Int128 and x not in "tp"
+        ]
+        narrowed = frame.with_columns(nw.col(sums).cast(nw.Int64)) if sums else frame
+        return frames.kept(narrowed, self.engine.space)
 
     # The summary.
 
@@ -231,51 +235,62 @@ class Reduced:
     def worst(self, fault: Fault, top: int, parts: int) -> list[Holding]:
         if self.rules.samples_classes:
             return self.selection.worst(fault, top, parts)
-        if not top:
-            return []
-        if fault == "mixed":
-            groups = self._clusters.with_columns(
-                size=a, bad=a - nw.col("top"), key=self.clustering.in_order
-            )
-            own, other, other_size = CLUSTER, ["t"], "b"
-        else:
-            groups = self._classes if fault == "split" else self._classes_with_f1
-            bad = b - nw.col("top") if fault == "split" else nw.col("f1") * -1
-            groups = groups.with_columns(size=b, bad=bad, key=self.truth.in_order)
-            own, other, other_size = ["t"], CLUSTER, "a"
-        groups = groups.sort("bad", "key", descending=[True, False]).head(top)
-        chosen = _rows(groups.select(*own, "size", "spans", "top", "bad", "key"))
-        chosen.sort(key=lambda row: (-row[-2], row[-1]))
-
-        # Each chosen group's cells, with the sizes of their other groups.
-        cells = self._in_clusters.filter(nw.col(own[0]).is_in([row[0] for row in chosen]))
-        cells = self._kept(cells).join(self._classes.select("t", "b"), on="t")
-        order = (self.truth if fault == "mixed" else self.clustering).in_order
-        cells = cells.with_columns(share=n / (a if fault == "mixed" else b), key=order)
-        cells = cells.sort("share", descending=True).head(MOST_PARTS)
-        held: dict[tuple[object, ...], list[Part]] = {tuple(row[: len(own)]): [] for row in chosen}
-        fetched = _rows(cells.select(*own, *other, "n", other_size, "key", last=apart))
-        for row in sorted(fetched, key=lambda row: (-row[3], row[6], row[5])):
-            if (found := held.get(tuple(row[: len(own)]))) is not None and len(found) < parts:
-                found.append(Part(self._label(row[len(own) : 3]), int(row[3]), int(row[4])))
+        of_clusters = fault == "mixed"
+        groups = self._worst_groups(fault, top) if top else []
+        own = CLUSTER if of_clusters else ["t"]
+        held: dict[tuple[Value, ...], list[Part]] = {
+            tuple(x[key] for key in own): [] for x in groups
+        }
+        for cell in self._cells_of(groups, of_clusters) if groups else ():
+            found = held.get(tuple(cell[key] for key in own))
+            if found is not None and len(found) < parts:
+                size = cell["b" if of_clusters else "a"]
+                found.append(Part(self._label(cell, not of_clusters), int(cell["n"]), int(size)))
         return [
             Holding(
-                self._label(row[: len(own)]),
-                int(row[-5]),
-                int(row[-4]),
-                own_parts,
-                -row[-2] if fault == "unmatched" else None,
+                self._label(x, of_clusters), int(x["size"]), int(x["spans"]), found, x.get("f1")
             )
-            for row, own_parts in zip(chosen, held.values(), strict=True)
+            for x, found in zip(groups, held.values(), strict=True)
         ]
 
-    def _label(self, key: tuple[object, ...]) -> Label:
-        if len(key) == 1:
-            return self.truth.decoded([key[0]])[0]
-        if not key[1]:
-            return self.clustering.decoded([key[0]])[0]
-        is_one_cluster = self.rules.unassigned == "cluster"
-        return next(iter(self.noise_labels), None) if is_one_cluster else None
+    def _worst_groups(self, fault: Fault, top: int) -> list[Row]:
+        if fault == "mixed":
+            groups = self._clusters.with_columns(size=a, bad=a - nw.col("top"))
+        elif fault == "split":
+            groups = self._classes.with_columns(size=b, bad=b - nw.col("top"))
+        else:
+            groups = self._classes_with_f1.with_columns(size=b, bad=nw.col("f1") * -1)
+        groups = self._with_order(groups, of_clusters=fault == "mixed")
+        rows = _rows(groups.sort("bad", "last", "key", descending=[True, False, False]).head(top))
+        return sorted(rows, key=lambda row: (-row["bad"], row["last"], row["key"]))
+
+    def _cells_of(self, groups: list[Row], of_clusters: bool) -> list[Row]:
+        """The largest cells of some groups, largest first."""
+        key = "p" if of_clusters else "t"
+        cells = self._kept(self._in_clusters.filter(nw.col(key).is_in([x[key] for x in groups])))
+        cells = self._with_order(
+            cells.join(self._classes.select("t", "b"), on="t"), not of_clusters
+        )
+        cells = cells.with_columns(share=n / (a if of_clusters else b))
+        rows = _rows(cells.sort("share", descending=True).head(MOST_PARTS))
+        return sorted(rows, key=lambda row: (-row["n"], row["last"], row["key"]))
+
+    def _with_order(self, frame: Frame, of_clusters: bool) -> Frame:
+        """With the columns that put labels in order. A nameless cluster comes `last`."""
+        if not of_clusters:
+            return frame.with_columns(key=self.truth.in_order, last=nw.lit(0))
+        last = apart if self._unassigned_label is None else nw.lit(0)
+        return frame.with_columns(key=self.clustering.in_order, last=last)
+
+    @property
+    def _unassigned_label(self) -> Label:
+        is_named = self.rules.unassigned == "cluster" and self.noise_labels
+        return self.noise_labels[0] if is_named else None
+
+    def _label(self, row: Row, of_cluster: bool) -> Label:
+        if not of_cluster:
+            return self.truth.decoded([row["t"]])[0]
+        return self._unassigned_label if row["apart"] else self.clustering.decoded([row["p"]])[0]
 
 
 def _where(condition: nw.Expr, value: nw.Expr) -> nw.Expr:
@@ -300,5 +315,6 @@ def _histogram(frame: Frame, keys: list[str], times: nw.Expr) -> list[Array]:
     return [column[order] for column in columns]
 
 
-def _rows(frame: Frame) -> list[tuple[Value, ...]]:
-    return list(zip(*map(listed, frames.collect(frame)), strict=True))
+def _rows(frame: Frame) -> list[Row]:
+    names, columns = frame.collect_schema().names(), map(listed, frames.collect(frame))
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]

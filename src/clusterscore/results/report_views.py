@@ -245,6 +245,8 @@ def _every_group(report: "Report", title: str, fault: Fault, order: str) -> Sect
     noun, wrong = ("cluster", "mixed") if fault == "mixed" else ("class", "split")
     faulty = groups.total(largest < groups.sizes)
     listed = report.selection.worst(fault, LISTED, LISTED_PARTS // min(max(faulty, 1), LISTED))
+    if report.selection.rules.unassigned == "singletons":  # those made from noise have no name
+        listed = [group for group in listed if group.label is not None]
     text = f"{faulty:,} of {counted(groups.count, noun)} {'is' if faulty == 1 else 'are'} {wrong}. "
     text += f"Those with the {order} come first."
     if left_out := groups.count - len(listed):

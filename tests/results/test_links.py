@@ -1,0 +1,106 @@
+"""Links as a clustering or a truth, and a sweep over their scores."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import clusterscore as cs
+
+LINKS = st.lists(
+    st.tuples(st.integers(0, 11), st.integers(0, 11), st.sampled_from([0, 0.2, 0.5, 0.9, -3])),
+    min_size=1,
+    max_size=16,
+)
+TRUTHS = st.lists(st.sampled_from(["a", "b", "c", None]), min_size=9, max_size=9).map(
+    lambda x: dict(enumerate(["a", *x]))
+)
+
+
+def components(truth, links):
+    graph = nx.Graph([link[:2] for link in links])
+    graph.add_nodes_from(truth)
+    return cs.from_groups(nx.connected_components(graph))
+
+
+@given(TRUTHS, LINKS, st.sampled_from([int, str]))
+def test_links_are_their_connected_components(truth, links, spell):
+    assume(any(end in truth for link in links for end in link[:2]))
+    groups, given_links = (
+        components(truth, links),
+        cs.links(*([spell(x[i]) for x in links] for i in (0, 1))),
+    )
+    spelt = {spell(id): label for id, label in truth.items()}
+    found, expected = (
+        cs.evaluate(spelt, given_links, sample="rows"),
+        cs.evaluate(truth, groups, sample="rows"),
+    )
+    assert (found.ari, found.k, found.coverage) == (expected.ari, expected.k, expected.coverage)
+    options = {"unassigned": "singletons"}
+    assert (
+        cs.evaluate(given_links, spelt, **options).ari == cs.evaluate(groups, truth, **options).ari
+    )
+
+
+@given(TRUTHS, LINKS, st.sampled_from(["rows", "classes", "classes_by_size"]))
+def test_a_sweep_equals_scoring_each_threshold(truth, links, sample):
+    assume(any(a != b for a, b, _ in links) and any(end in truth for x in links for end in x[:2]))
+    curve = cs.sweep(truth, cs.links(*zip(*links, strict=True)), sample=sample)
+    ids = {*truth, *(end for link in links for end in link[:2])}
+    cuts = {x: components(ids, [link for link in links if link[2] >= x]) for *_, x in links}
+    assert curve.k.tolist() == sorted(
+        {len(set(cut.values())) for cut in cuts.values()} - {len(ids)}
+    )
+    for i, threshold in enumerate(curve.threshold):
+        report = cs.evaluate(truth, cuts[threshold], sample=sample)
+        assert cs.evaluate(cuts[threshold], curve.cut(curve.k[i])).ari == 1
+        assert {x: y[i] for x, y in curve.scores.items()} == pytest.approx(
+            {x: report[x] for x in curve.scores}, abs=1e-12
+        )
+    assert curve["pair_f1"][curve.threshold == curve.best_threshold] == curve["pair_f1"].max()
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        (([1, None, 2], [2, 3, None]), "id is missing in 2 links"),
+        (([1, 2], [2, 3], [0.5, np.nan]), "score is missing .* in 1 link"),
+        (([1, 2], [2]), "lengths differ"),
+    ],
+)
+def test_bad_links_are_refused_with_their_count(columns, cause):
+    with pytest.raises(cs.InputError, match=cause):
+        cs.links(*columns)
+
+
+def test_links_need_ids_that_cannot_be_mistaken():
+    assert cs.evaluate(["a", "a", "b"], cs.links([0], [1])).ari == 1
+    assert cs.evaluate({1: "a", 2: "b"}, cs.links([], [])).k == 2
+    with pytest.raises(cs.InputError, match="positions, from 0 to 2"):
+        cs.evaluate(["a", "b", "b"], cs.links([2], [3]))
+    frame = pd.DataFrame({"id": [2, 1, 0], "entity": ["a", "a", "b"]})
+    with pytest.raises(cs.InputError, match="Links hold ids"):
+        cs.evaluate("entity", cs.links([1], [2]), data=frame)
+    assert cs.evaluate("entity", cs.links([1], [2]), data=frame, id="id").ari == 1
+
+
+def test_the_commands(write, run, run_json, tmp_path):
+    truth = write("id,entity\nr1,a\nr2,a\nr3,a\nr4,b\nr5,c\n", "truth.csv")
+    links = write("id_l,id_r,p\nr1,r2,0.9\nr3,r2,0.123456\nr3,r4,0.12341\n", "links.csv")
+    args = "sweep", truth, links, "--truth", "entity", "--truth-id", "id", "--pred", "p"
+    found = run_json(*args, "--pred-id", "id_l", "--pred-id", "id_r")
+    assert (found["best_k"], found["best_threshold"], found["k"]) == (3, 0.123456, [2, 3, 4])
+    code, out, _ = run(*args, "--require", "pair_f1>=1", "--html", tmp_path / "page.html")
+    assert (code, "threshold 0.12345 " in out) == (0, True)  # 0.1235 and 0.1234 are other cuts
+    found = run_json(
+        "score", links, truth, "--truth-format", "links", "--pred", "entity", "--pred-id", "id"
+    )
+    assert (found["n_classes"], found["scores"]["pair_recall"]) == (2, 0.5)
+
+
+def test_a_sweep_refuses_an_unstated_sample():
+    links = cs.links(range(0, 40, 2), range(1, 40, 2), np.linspace(0, 1, 20))
+    with pytest.raises(cs.InputError, match="looks like a sample"):
+        cs.sweep({0: "a", 2: "b", 3: "b"}, links)

@@ -1,0 +1,76 @@
+"""A truth that is a sample of whole classes."""
+
+import numpy as np
+import oracles
+import pytest
+
+import clusterscore as cs
+
+
+def population(seed=0, classes=3000):
+    """Entities of 1 to 5 records, and three results: too eager, good and too shy."""
+    rng = np.random.default_rng(seed)
+    truth = np.arange(classes).repeat(rng.integers(1, 6, classes))
+    alone = classes + np.arange(len(truth))
+    preds = {"eager": truth // 3, "good": np.where(rng.random(len(truth)) < 0.95, truth, alone)}
+    return truth, preds | {"shy": np.where(rng.random(len(truth)) < 0.6, truth, alone)}
+
+
+def labelled(truth, classes, seed):
+    chosen = np.random.default_rng(seed).choice(truth.max() + 1, classes, replace=False)
+    return np.where(np.isin(truth, chosen), truth, np.nan)
+
+
+@pytest.mark.parametrize("case", oracles.cases("measures")["sample"], ids=lambda x: x["name"])
+def test_known_values(case):
+    report = cs.evaluate(case["truth"], case["pred"], sample=case["sample"])
+    for name, expected in case["scores"].items():
+        assert [report[name], report.se(name)] == pytest.approx(expected, abs=1e-12)
+    found = report.to_dict()
+    assert (found["scores"]["purity"], found["se"]["pair_f1"]) == (None, report.se("pair_f1"))
+    with pytest.raises(cs.InputError, match="cannot estimate ari"):
+        report["ari"]
+
+
+def test_an_unstated_sample_is_refused_and_partial_annotation_is_not():
+    truth, preds = population()
+    some = labelled(truth, 100, 0)
+    with pytest.raises(cs.InputError, match=r"sample='classes'.*sample='rows'"):
+        cs.evaluate(some, preds["eager"])
+    assert cs.evaluate(some, preds["eager"], sample="rows").pair_precision > 0.9
+    cells, clusters = oracles.noisy(2000, 8)
+    assert cs.evaluate(np.where(np.arange(2000) % 10, np.nan, cells), clusters).n == 200
+
+
+@pytest.mark.parametrize("name", ["pair_precision", "pair_f1", "bcubed_precision", "bcubed_f1"])
+def test_estimates_centre_on_the_whole_and_errors_match_their_spread(name):
+    truth, preds = population()
+    reports = [
+        cs.evaluate(labelled(truth, 150, x), preds["eager"], sample="classes") for x in range(150)
+    ]
+    estimates = [report[name] for report in reports]
+    assert np.mean(estimates) == pytest.approx(cs.evaluate(truth, preds["eager"])[name], abs=0.004)
+    assert np.mean([x.se(name) for x in reports]) == pytest.approx(np.std(estimates), rel=0.2)
+    assert "too narrow" in reports[0].why_no_interval(name)
+
+
+def test_a_comparison_ranks_by_pair_f1_with_paired_errors():
+    truth, preds = population()
+    ranking = cs.compare(labelled(truth, 100, 0), preds, sample="classes")
+    assert (ranking.by, ranking.best) == ("pair_f1", "good")
+    assert [x.tied for x in ranking.clusterings] == [True, False, False]
+    assert "sampling of classes" in ranking.summary()
+    assert "Pair F1" in ranking.to_html()
+
+
+@pytest.mark.parametrize(
+    ("policy", "precision"), [("cluster", 2 / 5), ("singletons", 1), ("drop", 1)]
+)
+def test_unlabelled_noise_follows_the_policy(policy, precision):
+    report = cs.evaluate(
+        [0, 0, 0, 0, None, None, None, None],
+        [1, 1, -1, -1, -1, -1, None, 2],
+        sample="classes",
+        unassigned=policy,
+    )
+    assert report.pair_precision == pytest.approx(precision)
