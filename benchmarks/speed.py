@@ -1,22 +1,28 @@
 """Each workload beside its peer, as a Markdown table. Needs the bench extra.
 
 python benchmarks/speed.py [arrays] [ami] [text] [report] [chance] [command] [choose]
+                           [entities] [studies] [overlaps]
 """
 
 import json
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
+import duckdb
 import igraph
 import numpy as np
 import pandas as pd
 from fastami import adjusted_mutual_info_mc as fastami
 from genieclust.compare_partitions import adjusted_rand_score as genieclust
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.metrics import adjusted_mutual_info_score, pair_confusion_matrix
 from sklearn.metrics import adjusted_rand_score as sklearn
-from workloads import labels, race, run, seconds, write_file
+from workloads import covers, generated, labels, race, records, run, seconds, write_file
 
 import clusterscore as cs
 from clusterscore.chance.purity import expected_misplaced
@@ -35,6 +41,17 @@ GROUP_BY = """
 import sys, duckdb
 duckdb.sql(f"SELECT truth, pred, count(*) FROM '{sys.argv[1]}' GROUP BY ALL").fetchall()
 """
+JOIN = """
+import sys, duckdb
+joined = f"'{sys.argv[1]}' a FULL JOIN '{sys.argv[2]}' b USING (id)"
+duckdb.sql(f"SELECT a.truth, b.pred, count(*) FROM {joined} GROUP BY ALL").fetchall()
+"""
+PAIR_COUNTS = """
+WITH cells AS MATERIALIZED (SELECT truth, pred, count(*) AS n FROM '{}' GROUP BY ALL)
+SELECT (SELECT sum(n * (n - 1)) FROM cells),
+       (SELECT sum(n * (n - 1)) FROM (SELECT sum(n)::BIGINT AS n FROM cells GROUP BY truth)),
+       (SELECT sum(n * (n - 1)) FROM (SELECT sum(n)::BIGINT AS n FROM cells GROUP BY pred))
+"""
 
 
 def row(workload, ours, peer_name, peer, target, inputs=()):
@@ -46,13 +63,13 @@ def row(workload, ours, peer_name, peer, target, inputs=()):
 
 
 def arrays():
-    for groups, target in (10, 2.5), (100, 2.5), (1000, 2):
+    for groups, target in (10, 3), (100, 3), (1000, 2):
         title = f"ARI, 1e7 int64, {groups:,} groups"
         row(title, ari, "genieclust", genieclust, target, labels(10**7, groups))
     many = labels(5 * 10**6, 10**6, 0.7)
     lists = [x.tolist() for x in many]  # what igraph reads fastest
     peer = partial(igraph.compare_communities, *lists, "adjusted_rand")
-    row("ARI, 5e6, 1e6 skewed groups", partial(ari, *many), "igraph", peer, 4)
+    row("ARI, 5e6, 1e6 skewed groups", partial(ari, *many), "igraph", peer, 8)
     pair, ids = labels(10**6, 100), np.random.default_rng(0).integers(2**63, size=100)
     for kind, target, inputs in (
         ("64-bit ids", 3, [ids[x] for x in pair]),
@@ -65,7 +82,7 @@ def arrays():
 
 
 def information():
-    for groups, target in (1000, 2), (100, 4):
+    for groups, target in (1000, 10), (100, 10):
         title = f"Exact AMI, 1e6, {groups:,} skewed groups"
         row(title, ami, "FastAMI (sampled)", fastami, target, labels(10**6, groups, 0.7))
 
@@ -91,21 +108,34 @@ def report():
     for millions, groups, skew in shapes:
         title = f"Printed report, {millions}e6, {groups:,}{' skewed' * bool(skew)} groups"
         inputs = labels(millions * 10**6, groups, skew)
-        row(title.replace("10e6", "1e7"), printed, "scikit-learn's ARI", sklearn, 0.5, inputs)
+        row(title.replace("10e6", "1e7"), printed, "scikit-learn's ARI", sklearn, 2, inputs)
+    inputs, sizes = labels(10**6, 100, 0.7), np.random.default_rng(0).lognormal(0, 1.5, 10**6)
+    row(
+        "Printed report with sizes, 1e6, 100 skewed groups",
+        lambda *pair: str(cs.evaluate(*pair, weights=sizes)),
+        "scikit-learn's AMI",
+        adjusted_mutual_info_score,
+        2,
+        inputs,
+    )
 
 
 def chance():
     cases = json.loads((Path(__file__).parents[1] / "tests/data/chance.json").read_text())
     keys = "cluster_sizes", "class_sizes"
     works = [partial(expected_misplaced, *(tuple(np.array(x[k]).T) for k in keys)) for x in cases]
+    for n, k, power in product((10**5, 10**6, 10**7), (24, 60), (0.7, 1.2)):  # two equal classes
+        sizes = np.bincount(labels(n, k, power)[0])
+        halves = np.array([n // 2]), np.array([2])
+        works.append(partial(expected_misplaced, np.unique(sizes, return_counts=True), halves))
     slowest = works[np.argmax(race(*works, rounds=1))]
     title = f"Chance purity, the slowest of {len(works)} shapes"
     row(title, slowest, "scikit-learn's ARI on 1e6", partial(sklearn, *labels(10**6, 100)), 1)
 
 
 def command():
-    def ours(path):
-        run("-m", "clusterscore", "score", path, "--truth", "truth", "--pred", "pred")
+    def ours(*args):
+        run("-m", "clusterscore", "score", *args, "--truth", "truth", "--pred", "pred")
 
     with tempfile.TemporaryDirectory() as folder:
         for n, name, script, target in (
@@ -116,6 +146,18 @@ def command():
             path = write_file(Path(folder, "labels.csv"), n)
             title = f"The whole command, CSV of {n:,} rows"
             row(title, ours, name, partial(run, "-c", script), target, [path])
+        first, second = write_file(f"{folder}/a.csv", 5 * 10**6), f"{folder}/b.csv"
+        shuffled = f"FROM ({generated(5 * 10**6)}) ORDER BY hash(id)"
+        duckdb.execute(f"COPY ({shuffled}) TO '{second}'")
+        title = "The whole command, two CSVs of 5e6 rows joined on a text id"
+        row(
+            title,
+            partial(ours, "--id", "id"),
+            "bare DuckDB",
+            partial(run, "-c", JOIN),
+            0.6,
+            [first, second],
+        )
 
 
 def choose():
@@ -131,6 +173,19 @@ def choose():
         lambda: [sklearn(truth, pred) for pred in preds.values()],
         3,
     )
+    for groups, skew in (2, 0), (300, 0.7), (30_000, 0.7), (10**6, 0):
+        truth = labels(10**6, groups, skew)[0]
+        three = [
+            np.where(rng.random(10**6) < p, truth, rng.permutation(truth)) for p in (0.7, 0.69, 0.5)
+        ]
+        row(
+            f"`compare`, 3 columns of 1e6, {groups:,} groups, printed",
+            lambda *pair: str(cs.compare(*pair)),
+            "3 of scikit-learn's ARI",
+            lambda truth, preds: [sklearn(truth, pred) for pred in preds],
+            2,
+            (truth, three),
+        )
     leaves = labels(20_000, 10)[0]
     tree = linkage(rng.normal(size=(10, 4))[leaves] * 2 + rng.normal(size=(20_000, 4)), "ward")
     row(
@@ -139,6 +194,110 @@ def choose():
         "100 cuts by `fcluster` + ARI",
         lambda: [sklearn(leaves, fcluster(tree, k, "maxclust")) for k in range(1, 101)],
         1,
+    )
+
+
+def entities():
+    from er_evaluation.estimators import pairwise_precision_estimator
+
+    with tempfile.TemporaryDirectory() as folder:
+        duckdb.execute(f"COPY ({records(10**7)}) TO '{folder}/a.parquet'")
+        row(
+            "Printed report, Parquet of 1e7 rows in 3.3e6 classes",
+            lambda path: str(cs.evaluate("truth", "pred", data=path)),
+            "pair counts in SQL",
+            lambda path: duckdb.connect().sql(PAIR_COUNTS.format(path)).fetchall(),
+            0.5,
+            [f"{folder}/a.parquet"],
+        )
+    n, rng = 10**6, np.random.default_rng(0)
+    truth, left = np.arange(n) // 3, rng.integers(n, size=n)
+    is_right = rng.random(n) < 0.8
+    right = np.where(
+        is_right, (truth[left] * 3 + rng.integers(3, size=n)) % n, rng.integers(n, size=n)
+    )
+    scores = rng.normal(is_right * 2.0)
+
+    def five_cuts():
+        for kept in (scores > x for x in np.quantile(scores, [0.1, 0.3, 0.5, 0.7, 0.9])):
+            graph = coo_array((np.ones(kept.sum()), (left[kept], right[kept])), (n, n))
+            pair_confusion_matrix(truth, connected_components(graph, directed=False)[1])
+
+    row(
+        "Every threshold of 1e6 links on 1e6 ids",
+        lambda: cs.sweep(truth, cs.links(left, right, scores)).best_threshold,
+        "5 cuts by SciPy and scikit-learn",
+        five_cuts,
+        1,
+    )
+    pred = pd.Series(np.where(rng.random(n) < 0.9, truth, rng.permutation(truth)))
+    sample = pd.Series(truth)[np.isin(truth, rng.choice(n // 3, 400, replace=False))]
+    column = sample.reindex(pred.index)
+    row(
+        "Sampled truth, 1e6 rows, 400 classes, six estimates",
+        lambda: cs.evaluate(column, pred, sample="classes").all_scores(),
+        "ER-Evaluation's pair precision",
+        lambda: pairwise_precision_estimator(pred, sample, weights="uniform"),
+        10,
+    )
+
+
+def studies():
+    n, rng = 10_000 * 150, np.random.default_rng(0)
+    truth, pred = labels(n, 3)
+    frame = pd.DataFrame(
+        {"set": rng.permutation(np.arange(n) // 150), "truth": truth, "pred": pred}
+    )
+    study = partial(cs.benchmark, "truth", "pred", data=frame, per="set")
+    row(
+        '`benchmark(...)["ari"]`, 10,000 data sets of 150 rows',
+        lambda: study()["ari"],
+        "genieclust by group",
+        lambda: [genieclust(truth[i], pred[i]) for i in frame.groupby("set").indices.values()],
+        3,
+    )
+    row(
+        "The same, printed with chance purity",
+        lambda: str(study()),
+        "scikit-learn's ARI by group",
+        lambda: frame.groupby("set").apply(lambda x: sklearn(x.truth, x.pred)),
+        2,
+    )
+
+
+def overlaps():
+    import networkit
+    from clusim import clustering, sim
+
+    def clusim(*sides):
+        return sim.omega_index(*(clustering.Clustering().from_cluster_list(x) for x in sides))
+
+    row(
+        "Omega, 1e4 items in lists",
+        lambda *x: cs.overlap(*x).omega,
+        "clusim",
+        clusim,
+        20,
+        covers(10**4),
+    )
+    sides, graph = covers(10**5), networkit.Graph(10**5)
+
+    def built(groups):
+        cover = networkit.Cover(10**5)
+        cover.setUpperBound(len(groups))
+        for i, group in enumerate(groups):
+            for member in group:
+                cover.addToSubset(i, member)
+        return cover
+
+    distance = networkit.community.OverlappingNMIDistance().getDissimilarity
+    peer = partial(distance, graph, *map(built, sides))
+    row(
+        "Overlapping NMI, 1e5 items in lists",
+        lambda: cs.overlap(*sides).onmi,
+        "NetworKit, covers built",
+        peer,
+        5,
     )
 
 
@@ -151,6 +310,9 @@ if __name__ == "__main__":
         "chance": chance,
         "command": command,
         "choose": choose,
+        "entities": entities,
+        "studies": studies,
+        "overlaps": overlaps,
     }
     print("| Workload | clusterscore | Peer | Ratio | Target |\n|---|--:|--:|--:|--:|")
     for name in sys.argv[1:] or parts:

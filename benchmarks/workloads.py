@@ -17,6 +17,25 @@ def labels(n, groups, skew=0.0, seed=0):
     return truth, np.where(rng.random(n) < 0.7, truth, other)
 
 
+def covers(n, seed=0):
+    """Lists of 10 to 200 members, with each item in 1 to 3. The clusters keep 70% of their class."""
+    rng = np.random.default_rng(seed)
+    members = rng.permutation(np.arange(n).repeat(rng.integers(1, 4, n)))
+    ends = rng.integers(10, 201, len(members) // 10).cumsum()
+    moved = np.flatnonzero(rng.random(len(members)) < 0.3)
+    others = members.copy()
+    others[moved] = members[rng.permutation(moved)]
+    parts = (np.split(side, ends[ends < len(members)]) for side in (members, others))
+    return [[list(dict.fromkeys(group.tolist())) for group in side] for side in parts]
+
+
+def records(n):
+    """SQL for n rows in a third as many entities, of which 70% follow their entity."""
+    truth = f"(hash(range) % {n // 3})::BIGINT"
+    pred = f"if(hash(range, 1) % 10 < 7, {truth}, (hash(hash(range)) % {n // 3})::BIGINT)"
+    return f"SELECT {truth} AS truth, {pred} AS pred FROM range({n})"
+
+
 def best_time(work, budget=3.0):
     """The least time of several runs, or of one if it takes longer than the budget."""
     times = []
