@@ -23,7 +23,8 @@ from clusterscore.table.rules import Rules
 from clusterscore.table.scored import Scored
 from clusterscore.table.selection import Selection
 from clusterscore.table.summary import Histogram, Summary
-from clusterscore.table.tally import dense
+from clusterscore.table.tally import dense, sum_by, tally
+from clusterscore.table.threads import BLOCK, side_by_side
 
 __all__ = [
     "adjusted_mutual_info_score",
@@ -65,13 +66,16 @@ def _pairs(truth: Labels, pred: Labels) -> pairs.Pairs:
 
 
 def _count_pairs(truth: Coded, pred: Coded) -> pairs.Pairs:
-    """Pairs need only sums, so dense counters serve as they are, empty cells and all."""
-    are_integers = truth.labels.dtype.kind == pred.labels.dtype.kind == "i"
-    if not are_integers or not len(truth) or (counts := dense(pred, truth)) is None:
+    """Pairs need only sums, so counters serve as they are, empty ones and all."""
+    if not len(truth) or not truth.labels.dtype.kind == pred.labels.dtype.kind == "i":
         return pairs.observed(_complete(_count(truth, pred)))
-    counts = counts.astype(np.int64, copy=False)
-    matrix = counts.reshape(len(pred.labels), -1)
-    return pairs.among(Histogram(counts), Histogram(matrix.sum(1)), Histogram(matrix.sum(0)))
+    if (counts := dense(pred, truth)) is not None:
+        matrix = counts.astype(np.int64, copy=False).reshape(len(pred.labels), -1)
+        return pairs.among(*map(Histogram, (matrix.ravel(), matrix.sum(1), matrix.sum(0))))
+    j, i, counts = tally(pred, truth)
+    sides = (j, counts, len(pred.labels)), (i, counts, len(truth.labels))
+    sizes = side_by_side(lambda side: sum_by(*side), sides, len(counts) > BLOCK)
+    return pairs.among(*map(Histogram, (counts, *sizes)))
 
 
 def _complete(table: Table) -> Summary:

@@ -68,7 +68,7 @@ def test_a_stack_equals_scoring_each_data_set(rows, policy, weights_are):
             name
         )
     assert [(x["n"], x["k"]) for x in study.to_rows()] == [(x.n, x.k) for x in reports]
-    assert study.chances[0] == pytest.approx(np.mean([x.chance() for x in reports]), abs=1e-9)
+    assert study["chance"][0] == pytest.approx([x.chance() for x in reports], abs=1e-9)
 
 
 def test_every_way_of_giving_data_sets_agrees(tmp_path):

@@ -9,39 +9,49 @@ and each probability is a Fourier coefficient of a product over the classes.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from clusterscore.chance.numerics import condense, stirling_rest, surprise
 from clusterscore.table.labels import Array, Floats, Ints
+from clusterscore.table.summary import Profile
 
 ANGLES = 14  # at a time: the first lot covers the characteristic function's central peak
 
 
-def expected_misplaced(clusters: tuple[Ints, Ints], classes: tuple[Ints, Ints]) -> float:
-    """The mean share of items outside their cluster's majority: 1 - expected purity.
+def expected_misplaced(clusters: Profile, classes: Profile) -> float:
+    """The mean share of items outside their cluster's majority: 1 - expected purity."""
+    return expected_misplaced_of_each([clusters], classes)[0]
 
-    Each side is its distinct sizes, upwards, and how many groups have each. The clusters may be
-    those of several tables with the same classes, pooled.
-    """
+
+def expected_misplaced_of_each(clusterings: Sequence[Profile], classes: Profile) -> list[float]:
+    """The same for several clusterings of the same classes, in little more time than for one."""
     n = int(classes[0] @ classes[1])
     minority = (n - int(classes[0][-1])) / n
     # Relative to the minority, so that adjusted purity keeps its digits under a dominant class.
     tolerance = (1e-11 if n <= 10_000 else 1e-7) * minority
-    a, copies, b, times = (np.asarray(x, float) for x in (*clusters, *classes))
-    a, copies = a[a > 1], copies[a > 1]  # a singleton is always pure
+    b, times = (np.asarray(x, float) for x in classes)
+    stand_ins = [_stand_ins(*clusters, n) for clusters in clusterings]
+    a = np.unique(np.concatenate([sizes for sizes, _ in stand_ins]))
     if not minority or not len(a):
-        return 0.0
-    smooth = (a > 2**14) & (a < n / 8)
-    a, copies = condense(a, copies, np.where(smooth, np.log(a) // 0.5, np.nan), nodes=3)
-    items, a = a * copies, a.round()
+        return [0.0] * len(clusterings)
     share = np.full(len(a), minority)  # right wherever the largest class is sure to lead
     # One p serves all the sizes within three standard deviations of its own.
     batch = 2 * math.sqrt(n) * np.arcsin(np.sqrt(a / n)) // 6
     for sizes in np.split(np.arange(len(a)), np.flatnonzero(np.diff(batch)) + 1):
         if (misplaced := _misplaced(a[sizes], b, times, n, tolerance)) is not None:
             share[sizes] = np.clip(misplaced / a[sizes], 0, minority)
-    return float(items @ share) / int(clusters[0] @ clusters[1])
+    return [float(items @ share[np.searchsorted(a, sizes)]) / n for sizes, items in stand_ins]
+
+
+def _stand_ins(sizes: Ints, counts: Ints, n: int) -> tuple[Floats, Floats]:
+    """The cluster sizes to compute for, and the items that each stands for."""
+    a, copies = sizes[sizes > 1].astype(float), counts[sizes > 1].astype(float)  # one item is pure
+    if len(a) and a[-1] > 2**14:
+        smooth = (a > 2**14) & (a < n / 8)
+        a, copies = condense(a, copies, np.where(smooth, np.log(a) // 0.5, np.nan), nodes=3)
+    return a.round(), a * copies
 
 
 def _misplaced(a: Floats, b: Floats, times: Floats, n: int, tolerance: float) -> Floats | None:
@@ -58,14 +68,17 @@ def _misplaced(a: Floats, b: Floats, times: Floats, n: int, tolerance: float) ->
     if not q or times[contends].sum() == 1 or reach[-1] < allowed:
         return None
     pooled, b, times = b[~contends] @ times[~contends], b[contends], times[contends]
-    if n > 10_000:
+    spread = math.sqrt(b[-1] * p * q)
+    is_wide = spread * allowed > 1
+    if times.sum() == 2 and not is_wide and pooled * p * q < 10:
+        return _misplaced_between_two(a, b[0], b[-1], pooled, p, q, reach[-1])
+    if n > 10_000 and len(b) > 24:
         # A class's tail changes by a factor of at most exp(reach / q) for each e-fold of its size.
         panel = np.cumsum(np.diff(np.log(b), prepend=math.log(b[0])) * reach[contends]) / q // 12
         b, times = condense(b, times, panel, nodes=6)
 
     # Everything is smooth in m on the scale of the counts' spread, so a wide one is strided.
-    spread = math.sqrt(b[-1] * p * q)
-    step = max(1, int(spread / 8)) if spread * allowed > 1 else 1
+    step = max(1, int(spread / 8)) if is_wide else 1
     m = np.arange(low, high + step + 1, step, dtype=float)
     mass = _binomial(m, b[:, None], p, q)
     tails = _above(mass, step)
@@ -96,6 +109,28 @@ def _misplaced(a: Floats, b: Floats, times: Floats, n: int, tolerance: float) ->
         if step > 1 or np.abs(below[-1]).sum() * theta[-1] ** 2 < 4 * allowed:
             break
     misplaced: Floats = a - m[0] - largest / probability
+    return misplaced
+
+
+def _misplaced_between_two(
+    a: Floats, first: float, second: float, pooled: float, p: float, q: float, reach: float
+) -> Floats:
+    """Two close classes tie so often that every angle would count. A plain sum is quicker."""
+
+    def window(size: float, reach: float) -> tuple[Floats, Floats]:
+        x = np.arange(max(0, (size * p - reach) // 1), min(size, (size * p + reach) // 1) + 1)
+        return x, _binomial(x, np.array([size]), p, q)
+
+    (x, x_mass), (y, y_mass) = window(first, reach), window(second, reach)
+    rest, rest_mass = np.zeros(1), np.ones(1)
+    if pooled:
+        rest, rest_mass = window(pooled, _reach(np.array([pooled * p * q]), 40)[0])
+    wanted = np.unique(a[:, None] - rest)  # of the two counts together
+    y_of = (wanted[:, None] - x - y[0]).astype(np.int64)
+    joint = x_mass * np.where((y_of >= 0) & (y_of < len(y)), y_mass.take(y_of, mode="clip"), 0)
+    place = np.searchsorted(wanted, a[:, None] - rest)
+    largest = (joint * np.maximum(x, wanted[:, None] - x)).sum(axis=1)[place] @ rest_mass
+    misplaced: Floats = a - largest / (joint.sum(axis=1)[place] @ rest_mass)
     return misplaced
 
 

@@ -21,9 +21,10 @@ def purity(table: Summary) -> float:
 
 def entropies(table: Summary) -> tuple[Entropies, Entropies]:
     """As observed, and as expected by chance."""
-    h = information.observed(table)
     if table.trivial or not table.items:
-        return h, information.expected(table)
+        expected = information.expected(table)
+        return information.observed(table), expected
+    h = information.observed(table)
     # With sizes a shuffle changes the clusters' entropy too, so it is NMI that is averaged.
     chance = information.nmi(shuffled.values(table, information.observed)).mean()
     return h, _sharing(h, chance * (h.classes + h.clusters) / 2)

@@ -9,6 +9,7 @@ from clusterscore.chance.information import expected_conditional_entropies
 from clusterscore.measures.ratio import ratio
 from clusterscore.table.labels import Array, Floats, Ints
 from clusterscore.table.summary import Histogram, Summary, Value, once
+from clusterscore.table.threads import BLOCK, side_by_side
 
 MEANS: dict[str, Callable[[Value, Value], Value]] = {
     "arithmetic": lambda x, y: (x + y) / 2,
@@ -46,15 +47,18 @@ def observed(table: Summary) -> Entropies:
     return Entropies(entropy(table.classes), entropy(table.clusters), mixing, splitting)
 
 
-@once
 def expected(table: Summary) -> Entropies:
-    h = observed(table)
     if table.trivial:
-        return h
-    mixing, splitting = expected_conditional_entropies(
-        table.clusters.profile, table.classes.profile
-    )
+        return observed(table)
+    is_large = len(table.cells.sizes) > BLOCK // 2 and _by_chance not in table.memo
+    steps: list[Callable[[Summary], Value]] = [observed, _by_chance]
+    h, (mixing, splitting) = side_by_side(lambda find: find(table), steps, is_large)
     return Entropies(h.classes, h.clusters, mixing, splitting)
+
+
+@once
+def _by_chance(table: Summary) -> Value:
+    return expected_conditional_entropies(table.clusters.profile, table.classes.profile)
 
 
 def growth(x: Ints | int) -> Floats:

@@ -1,9 +1,12 @@
 """Purity and its relatives: each group is credited with its best cell."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from clusterscore.chance.purity import expected_misplaced
-from clusterscore.table.summary import Summary, Value, once
+from clusterscore import progress
+from clusterscore.chance.purity import expected_misplaced, expected_misplaced_of_each
+from clusterscore.table.summary import Summary, Value
 
 
 def purity(table: Summary) -> Value:
@@ -25,9 +28,25 @@ def floor(table: Summary) -> float:
     return float(table.classes.sizes.max() / table.classes.weight)
 
 
-@once
 def misplaced_by_chance(table: Summary) -> float:
-    return expected_misplaced(table.clusters.profile, table.classes.profile)
+    if misplaced_by_chance not in table.memo:
+        find_chances_together([table])
+    share: float = table.memo[misplaced_by_chance]
+    return share
+
+
+def find_chances_together(tables: Sequence[Summary]) -> None:
+    """Tables whose classes have the same sizes share nearly all of the work."""
+    alike: dict[bytes, list[Summary]] = {}
+    for table in tables:
+        if not table.items and misplaced_by_chance not in table.memo:
+            alike.setdefault(np.concatenate(table.classes.profile).tobytes(), []).append(table)
+    for group in progress.track(alike.values(), "Scoring"):
+        shares = expected_misplaced_of_each(
+            [x.clusters.profile for x in group], group[0].classes.profile
+        )
+        for table, share in zip(group, shares, strict=True):
+            table.memo[misplaced_by_chance] = share
 
 
 def chance_purity(table: Summary) -> float:

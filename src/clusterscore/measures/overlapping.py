@@ -11,7 +11,7 @@ from clusterscore.measures.catalogue import WHOLE, Family, Measure
 from clusterscore.measures.ratio import ratio
 from clusterscore.table.cover import Cover, Side
 from clusterscore.table.groups import Groups
-from clusterscore.table.labels import Array, Floats, Ints
+from clusterscore.table.labels import Floats, Ints
 from clusterscore.table.shared_groups import SharedGroups
 from clusterscore.table.summary import once, stable_sum
 
@@ -27,8 +27,8 @@ def _pairs(cover: Cover) -> SharedGroups:
     pairs = shared_groups(cover)
     if pairs.work > MAX_WORK or pairs.codes > 10**8:
         raise InputError(
-            f"Omega and B-cubed would visit about {pairs.work:.0e} pairs of items, past the limit of "
-            f"{MAX_WORK:.0e}. Use onmi or average_f1, or score a sample of the items."
+            f"Omega and B-cubed would visit about {pairs.work:.0e} pairs of items, past the limit "
+            f"of {MAX_WORK:.0e}. Use onmi or average_f1, or score a sample of the items."
         )
     return pairs
 
@@ -54,9 +54,8 @@ def means(cover: Cover) -> bcubed.Means:
 
     def mean(shares: Floats, others: Floats) -> float:
         counts = others > 0.5  # an item in no group of this side has no score
-        return (
-            stable_sum((pairs.items * shares)[counts] / others[counts]) / pairs.items[counts].sum()
-        )
+        total = stable_sum((pairs.items * shares)[counts] / others[counts])
+        return total / float(pairs.items[counts].sum())
 
     return bcubed.Means(mean(right, in_cluster), mean(found, in_class))
 
@@ -66,16 +65,12 @@ def _information(cover: Cover) -> list[tuple[Floats, Floats]]:
     """For the classes and then the clusters: each group's g and its H."""
     n, both, (a, b) = cover.n, cover.counts, cover.margins
 
-    def h(w: Array) -> Floats:
-        share: Floats = w / n
-        return -share * np.log(np.where(w > 0, share, 1))
-
-    def entropy(sizes: Ints) -> Floats:
-        return h(sizes) + h(n - sizes)
-
-    on, off = h(both) + h(n - a - b + both), h(a - both) + h(b - both)
-    gains = np.where(on > off, entropy(a) + entropy(b) - on - off, 0)
-    return [(side.largest(gains), entropy(side.sizes)) for side in (cover.classes, cover.clusters)]
+    shares = np.arange(n + 1) / n
+    h = -shares * np.log(np.where(shares > 0, shares, 1))  # of each number of items
+    entropy = h + h[::-1]
+    on, off = h[both] + h[n - a - b + both], h[a - both] + h[b - both]
+    gains = np.where(on > off, entropy[a] + entropy[b] - on - off, 0)
+    return [(side.largest(gains), entropy[side.sizes]) for side in (cover.classes, cover.clusters)]
 
 
 def onmi(cover: Cover) -> float:
@@ -134,7 +129,8 @@ BCUBED = Family(means)
 # fmt: off
 OVERLAP_MEASURES = {measure.name: measure for measure in [
     Measure("purity", "Purity", WHOLE, purity,
-            "The share of the clusters' members that are in the class that their cluster fits best.",
+            "The share of the clusters' members that are in the class that their cluster fits "
+            "best.",
             "Σ_i max_j n_ij / Σ_i a_i", "after Zhao and Karypis 2001"),
     Measure("inverse_purity", "Inverse purity", WHOLE, inverse_purity,
             "The share of the classes' members that are in their class's main cluster.",
@@ -143,8 +139,10 @@ OVERLAP_MEASURES = {measure.name: measure for measure in [
             "Agreement on how many groups each pair shares: 0 by chance, 1 when perfect.",
             "(o - e) / (1 - e)", "Collins and Dent 1988", low=-inf),
     Measure("onmi", "Overlapping NMI", WHOLE, onmi,
-            "The information that groups share with their best matches, over that of the richer side.",
-            "(Σ_classes g + Σ_clusters g) / 2 / max(Σ_classes H, Σ_clusters H)", "McDaid et al. 2011"),
+            "The information that groups share with their best matches, over that of the richer "
+            "side.",
+            "(Σ_classes g + Σ_clusters g) / 2 / max(Σ_classes H, Σ_clusters H)",
+            "McDaid et al. 2011"),
     Measure("onmi_lfk", "Overlapping NMI (LFK)", WHOLE, onmi_lfk,
             "The same, with each group weighing alike.",
             "(mean_classes g / H + mean_clusters g / H) / 2", "Lancichinetti et al. 2009"),

@@ -13,6 +13,7 @@ from clusterscore.errors import InputError, examples, quoted
 from clusterscore.inputs.dataset import Dataset, open_dataset
 from clusterscore.inputs.options import Labels, Options, check
 from clusterscore.inputs.planning import Request
+from clusterscore.measures import majority
 from clusterscore.measures.catalogue import MEASURES, measure
 from clusterscore.results import comparison_views, notes, report_views
 from clusterscore.results.base import SCHEMA, Json, Result, check_kind, draw
@@ -52,6 +53,11 @@ class Comparison(Result, HasSheet):
     @property
     def reading(self) -> str | None:
         return self.reports[self.best].reading
+
+    def find_chances(self) -> None:
+        majority.find_chances_together(
+            [x.selection.summary for x in self.reports.values() if not x.is_sample]
+        )
 
     def changes(self) -> dict[str, Change]:
         """How each close rival splits and merges the clusters of the best."""
@@ -124,6 +130,7 @@ class Comparison(Result, HasSheet):
         return f"{text}."
 
     def to_dict(self) -> Json:
+        self.find_chances()
         rows, every_note, best = [], self.notes, self.reports[self.best]
         for row in self.clusterings:
             report = self.reports[row.name]

@@ -37,8 +37,9 @@ def _grid(ranking: "Comparison", top: int | None) -> Grid:
     if best.is_sample or best.selection.summary.has_tiny_classes:
         usual = ["pair_precision", "pair_recall"]
     names = [x for x in dict.fromkeys([ranking.by, *ranking.show, *usual]) if x != "purity"]
+    ranking.find_chances()
     places = 4 if any(row.se and row.se < 0.003 for row in shown) else 3  # so that ties can be seen
-    rows = []
+    rows: list[list[str]] = []
     for row in shown:
         report = ranking.reports[row.name]
         scores = [] if report.is_sample else [report.purity, report.chance("purity")]

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 import numpy as np
 
 from clusterscore import progress
-from clusterscore.chance.purity import expected_misplaced
+from clusterscore.chance.purity import expected_misplaced_of_each
 from clusterscore.display import paper
 from clusterscore.display.views import Section, View
 from clusterscore.errors import InputError, counted, examples, option
@@ -22,9 +21,8 @@ from clusterscore.results.batches import Batch, batches_of
 from clusterscore.results.notes import Note
 from clusterscore.results.sheets import HasSheet, Show, names_to_show
 from clusterscore.table import stack
-from clusterscore.table.labels import Coded, Floats
-from clusterscore.table.summary import Histogram, Summary, Value
-from clusterscore.table.tally import run_starts
+from clusterscore.table.labels import Floats
+from clusterscore.table.summary import Summary, Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,10 +54,27 @@ def _scores(by: Measure, table: Summary) -> Value:
     return _each_table(table, by.score)
 
 
+def _chance(selection: Selected) -> Value:
+    """Chance purity. The tables of a stack that have the same classes share the work."""
+    table = selection.summary
+    if table.classes.table is None:
+        return MEASURES["purity"].chance(table)
+    alike: dict[bytes, list[int]] = {}
+    classes, clusters = table.classes.profiles(), table.clusters.profiles()
+    for i, profile in enumerate(classes):
+        alike.setdefault(np.concatenate(profile).tobytes(), []).append(i)
+    chances = np.ones(len(classes))
+    for group in progress.track(alike.values(), "Scoring"):
+        chances[group] -= expected_misplaced_of_each(
+            [clusters[i] for i in group], classes[group[0]]
+        )
+    return chances
+
+
 STATISTICS: dict[str, Statistic] = {
     "n": lambda x: x.summary.n,
     "k": lambda x: x.summary.clusters.count,
-    "chance": lambda x: _each_table(x.summary, MEASURES["purity"].chance),
+    "chance": _chance,
 }
 
 
@@ -187,18 +202,16 @@ class Study(Result, HasSheet):
         return records
 
     @cached_property
-    def chances(self) -> list[float]:
-        """Each method's chance purity, averaged as its scores are."""
-        return [self._mean_of(_mean_chance, x) for x in progress.track(self.names, "Scoring")]
-
-    @cached_property
     def notes(self) -> list[Note]:
         found = []
         if self.left_out:
             message = f"{counted(len(self.left_out), 'data set')} with no truth label left out"
             found.append(Note("no_truth", f"{message}: {examples(self.left_out, 10)}."))
         if any(map(notes.has_default_noise, tables := self._tables())):
-            message = "As singletons, the winner is the same. Choose with --unassigned (in Python, unassigned=)."
+            message = (
+                "As singletons, the winner is the same. Choose with --unassigned (in Python, "
+                "unassigned=)."
+            )
             found.append(
                 Note("noise", f"Some runs have noise, which is scored as it stands. {message}")
             )
@@ -237,9 +250,14 @@ class Study(Result, HasSheet):
         return rows
 
     def to_dict(self) -> Json:
-        means = zip(self["k"].mean(axis=1), self["purity"].mean(axis=1), self.chances, strict=True)
+        means = zip(
+            self["k"].mean(axis=1),
+            self["purity"].mean(axis=1),
+            self["chance"].mean(axis=1),
+            strict=True,
+        )
         extras = (
-            {"k": float(k), "purity": float(purity), "chance": chance}
+            {"k": float(k), "purity": float(purity), "chance": float(chance)}
             for k, purity, chance in means
         )
         origin = self.batches[0].origin
@@ -278,31 +296,6 @@ def _in_one_cluster(by: Measure, table: Summary) -> Value:
     return _each_table(table, lambda one: by.score(stack.in_one_cluster(one)))
 
 
-def _mean_chance(selection: Selected) -> Value:
-    """Chance purity is a sum over clusters, so tables with the same classes are pooled, and each
-    gets their mean.
-    """
-    table = selection.summary
-    classes, clusters = table.classes, table.clusters
-    if classes.table is None or clusters.table is None:
-        return MEASURES["purity"].chance(table)
-    sizes = classes.sizes[np.lexsort((classes.sizes, classes.table))].tolist()
-    ends = classes.count.cumsum().astype(np.int64).tolist()
-    pools = Coded.of([tuple(sizes[start:end]) for start, end in pairwise([0, *ends])])
-    pool_of_cluster = pools.codes[clusters.table]
-    order = np.argsort(pool_of_cluster, kind="stable")
-    members = np.split(order, run_starts(pool_of_cluster[order])[1:])
-    chances = []
-    for class_sizes, own in zip(progress.track(pools.labels, "Scoring"), members, strict=True):
-        pooled = Histogram(
-            clusters.sizes[own], None if clusters.times is None else clusters.times[own]
-        )
-        chances.append(
-            1 - expected_misplaced(pooled.profile, Histogram(np.array(class_sizes)).profile)
-        )
-    return np.array(chances)[pools.codes]
-
-
 def benchmark(
     truth: Labels = None,
     methods: Labels = None,
@@ -324,13 +317,15 @@ def benchmark(
         show: More measures to print.
 
     >>> runs = {"steady": [[0, 0, 1, 1], [1, 1, 0, 0]], "erratic": [[0, 0, 1, 1], [0, 1, 0, 1]]}
-    >>> [(x.name, x.mean, x.stability) for x in benchmark({"toy": [5, 5, 7, 7]}, {"toy": runs}).methods]
+    >>> study = benchmark({"toy": [5, 5, 7, 7]}, {"toy": runs})
+    >>> [(x.name, x.mean, x.stability) for x in study.methods]
     [('steady', 1.0, 1.0), ('erratic', 0.25, -0.5)]
     """
     check(options, "benchmark")
     if options.get("sample") in ("classes", "classes_by_size"):
         raise InputError(
-            f"A benchmark takes only {option('sample', 'rows')}. For a sample of classes, use compare."
+            f"A benchmark takes only {option('sample', 'rows')}. For a sample of classes, use "
+            "compare."
         )
     by, shown = measure(by or "ari").name, names_to_show(show, [])
     return Study(batches_of(truth, methods, per, options), by, shown)

@@ -1,6 +1,6 @@
 """What a study says: its verdict, its screen, its picture, its page and its table for a paper."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,7 +26,10 @@ def summary(study: "Study") -> str:
     best, *others = study.methods
     datasets, title = len(study.datasets), MEASURES[study.by].title
     if not others:
-        return f"{best.name} has a mean {title} of {number(best.mean)} over {counted(datasets, 'data set')}."
+        return (
+            f"{best.name} has a mean {title} of {number(best.mean)} over "
+            f"{counted(datasets, 'data set')}."
+        )
     text = f"{best.name} is best by mean {title}, at {number(best.mean)}"
     if equal := [x.name for x in others if x.mean == best.mean]:
         text = (
@@ -75,11 +78,11 @@ def _grid(study: "Study", top: int | None) -> Grid:
         [x for x in study.show if x not in (study.by, "purity")],
     )
     has_runs = any(x.stability is not None for x in study.methods)
-    k, purity, *others = (study[name].mean(axis=1) for name in ("k", "purity", *extra))
+    k, *scores = (study[x].mean(axis=1) for x in ("k", "purity", "chance", *extra))
     rows = []
     for i, x in enumerate(study.methods[:top]):
         row = [x.name, number(x.mean), number(x.median), f"{x.wins:,}", amount(round(k[i], 1))]
-        row += map(number, [purity[i], study.chances[i], *(scores[i] for scores in others)])
+        row += [number(means[i]) for means in scores]
         rows.append([*row, number(x.stability)] if has_runs else row)
     columns = [
         Column("", align="left"),
@@ -218,29 +221,23 @@ def sheet(study: "Study", names: list[str]) -> paper.Sheet:
     """A block for each measure. Purity brings k and its chance level."""
     titles = {name: MEASURES[name].title for name in names}
     titles |= {"chance": "Purity by chance", "k": "k"} if "purity" in names else {}
-    blocks = []
-    for name, title in titles.items():
-        is_marked, rows = name == study.by, []
-        within = (
-            _marks_within(study) if is_marked else [[""] * len(study.datasets)] * len(study.names)
-        )
-        for scores, spreads, marks, mark in zip(
-            study[name].tolist(), study.spreads(name).tolist(), within, _marks(study), strict=True
-        ):
-            row = [
-                paper.Entry(x, None if np.isnan(sd) else sd, own, name == "k")  # type: ignore[arg-type]
-                for x, sd, own in zip(scores, spreads, marks, strict=True)
-            ]
-            if len(scores) > 1:
-                row.append(
-                    paper.Entry(
-                        float(np.mean(scores)), None, mark if is_marked else "", name == "k"
-                    )
-                )
-            rows.append(row)
-        blocks.append(paper.Block(title, rows))
+    blocks = [paper.Block(title, _entries(study, name)) for name, title in titles.items()]
     caption = f"Bold is the best by {MEASURES[study.by].title}, and italic is tied with it at 95%."
     if study.run_counts.max() > 1:
         caption = f"Mean and standard deviation over runs. {caption}"
     columns = [*study.datasets, "Mean"] if len(study.datasets) > 1 else study.datasets
     return paper.Sheet("Method", columns, study.names, blocks, caption)
+
+
+def _entries(study: "Study", name: str) -> list[list[paper.Entry]]:
+    """Only the measure that ranks is marked."""
+    scores, spreads, is_count = study[name].tolist(), study.spreads(name).tolist(), name == "k"
+    rows = []
+    for i, (within, overall) in enumerate(zip(_marks_within(study), _marks(study), strict=True)):
+        row = []
+        for score, spread, mark in zip(scores[i], spreads[i], within, strict=True):
+            row.append(paper.Entry(score, None if np.isnan(spread) else spread, mark, is_count))
+        if len(row) > 1:
+            row.append(paper.Entry(float(np.mean(scores[i])), None, overall, is_count))
+        rows.append(row if name == study.by else [replace(entry, mark="") for entry in row])
+    return rows

@@ -25,7 +25,7 @@ class Side:
     @property
     def memberships(self) -> Ints:
         """How many groups each item is in."""
-        return np.diff(self.members.indptr)
+        return np.asarray(np.diff(self.members.indptr), np.int64)
 
 
 @dataclass(frozen=True, eq=False)

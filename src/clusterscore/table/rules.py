@@ -109,7 +109,7 @@ class Rules:
         found[negative] = np.isin(values, noise) if len(values) else False
         return found
 
-    def _missing_texts(self, labels: Array) -> list[Label]:
+    def _missing_texts(self, labels: Array) -> list[str]:
         if labels.dtype != object or self.na_is_set:
             return []
         return sorted({"", *MISSING_TEXTS}.intersection(labels.tolist()))
@@ -136,16 +136,17 @@ class Rules:
             raise InputError("The input is empty: there are no rows to score.")
         if not rows.scored:
             raise InputError(
-                f"Nothing is left to score: of {counted(rows.read, census.unit)}, {rows.no_truth:,} have "
-                f"no truth label and {rows.dropped:,} were dropped as noise, unassigned or empty."
+                f"Nothing is left to score: of {counted(rows.read, census.unit)}, "
+                f"{rows.no_truth:,} have no truth label and {rows.dropped:,} were dropped as "
+                "noise, unassigned or empty."
             )
         if census.no_cluster and self.unassigned is None:
             raise InputError(
                 f"The cluster label is missing for {census.no_cluster:,} of "
-                f"{counted(rows.read, census.unit)} (an empty label, or an id that only the truth has), "
-                f"in the classes {examples(census.no_cluster_classes)}. The choice can change "
-                f"which method wins: use {option('unassigned', 'cluster')} (one extra cluster), "
-                f"{option('unassigned', 'singletons')} (a cluster each) or "
+                f"{counted(rows.read, census.unit)} (an empty label, or an id that only the truth "
+                f"has), in the classes {examples(census.no_cluster_classes)}. The choice can "
+                f"change which method wins: use {option('unassigned', 'cluster')} (one extra "
+                f"cluster), {option('unassigned', 'singletons')} (a cluster each) or "
                 f"{option('unassigned', 'drop')}."
             )
         is_sparse = census.unlabelled_clusters > census.clusters / 2
@@ -153,10 +154,11 @@ class Rules:
             raise InputError(
                 f"The truth looks like a sample: {census.unlabelled_clusters:,} of "
                 f"{census.clusters:,} clusters have no labelled row, and the others hold "
-                f"{counted(census.hidden, 'unlabelled row')}. If whole classes were labelled, those "
-                f"rows are wrong merges: use {option('sample', 'classes')}, or "
-                f"{option('sample', 'classes_by_size')} if the classes were found by drawing rows. "
-                f"If single rows were labelled, use {option('sample', 'rows')} to leave the rest out."
+                f"{counted(census.hidden, 'unlabelled row')}. If whole classes were labelled, "
+                f"those rows are wrong merges: use {option('sample', 'classes')}, or "
+                f"{option('sample', 'classes_by_size')} if the classes were found by drawing "
+                f"rows. If single rows were labelled, use {option('sample', 'rows')} to leave the "
+                "rest out."
             )
 
 

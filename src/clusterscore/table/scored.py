@@ -13,7 +13,7 @@ from clusterscore.table.tally import sum_by
 
 @dataclass(frozen=True, eq=False)
 class Items:
-    """Where weights are sizes: each item's cell and size, in an order that the rows' leaves alone."""
+    """Where weights are sizes: each item's cell and size, in an order free of the rows' own."""
 
     cell: Ints
     size: Floats

@@ -150,7 +150,7 @@ class Selection:
 
     @cached_property
     def _merged_into(self) -> Ints:
-        """Each cluster's own place; or, where the unassigned are one cluster, the first of theirs."""
+        """Each cluster's own place; or, where the unassigned are one cluster, their first."""
         places = np.arange(len(self.no_cluster))
         if self.rules.unassigned == "cluster" and self._unassigned.any():
             clusters, table_of = self.counted.clusters, np.zeros(len(places), np.int64)

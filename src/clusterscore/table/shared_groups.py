@@ -30,6 +30,11 @@ def _alike(members: Sparse) -> tuple[Ints, Ints]:
     return kind, first
 
 
+def _factors(members: Sparse, worth: Array) -> tuple[Sparse, Sparse]:
+    """Two matrices whose product is the code of each two rows."""
+    return members.multiply(worth).tocsr(), members.T.tocsr()
+
+
 @dataclass(frozen=True)
 class SharedGroups:
     """A pair's code is t * base + c."""
@@ -39,8 +44,8 @@ class SharedGroups:
     items: Floats  # of each kind
     own: Ints  # each kind's code with itself
     pattern: Ints  # of each kind
-    by_pattern: Sparse  # the large groups of each pattern, weighted to make codes; and unweighted
-    small: Sparse  # the same for the small groups of each kind
+    by_pattern: tuple[Sparse, Sparse]  # the factors for the large groups
+    small: tuple[Sparse, Sparse]  # and, by kind, for the small ones
     work: float  # about how many pairs are visited
 
     @classmethod
@@ -58,26 +63,17 @@ class SharedGroups:
         large, work = _large_groups(both)
         pattern, example = _alike(both[:, large])
         small = np.setdiff1d(np.arange(both.shape[1]), large)
-        parts = [
-            (x.multiply(worth[own]).tocsr(), x.T.tocsr())
-            for x, own in ((both[example][:, large], large), (both[:, small], small))
-        ]
-        return cls(
-            base,
-            codes,
-            np.bincount(kind).astype(float),
-            both @ worth,
-            pattern,
-            *parts,
-            work + codes,
-        )
+        by_pattern = _factors(both[example][:, large], worth[large])
+        by_kind = _factors(both[:, small], worth[small])
+        items = np.bincount(kind).astype(float)
+        return cls(base, codes, items, both @ worth, pattern, by_pattern, by_kind, work + codes)
 
     @property
     def t_and_c(self) -> tuple[Ints, Ints]:
         """Of each code."""
         return np.divmod(np.arange(self.codes), self.base)
 
-    def histogram(self) -> Floats:
+    def histogram(self) -> Array:
         """How many ordered pairs of two items have each code."""
         by_large, sizes = self._by_large_groups()
         total = np.bincount(by_large.ravel(), np.outer(sizes, sizes).ravel(), self.codes)
@@ -103,13 +99,13 @@ class SharedGroups:
                 total[rows] += found @ self.items
         return sums
 
-    def _by_large_groups(self) -> tuple[Array, Floats]:
+    def _by_large_groups(self) -> tuple[Array, Array]:
         """The code of each two patterns, and each pattern's items."""
         weighted, plain = self.by_pattern
         return (weighted @ plain).toarray(), np.bincount(self.pattern, self.items)
 
     def _corrections(self, by_large: Array) -> Iterator[tuple[slice, Sparse, Array | None]]:
-        """The pairs that share a small group: their true codes, and those they were counted under."""
+        """The pairs that share a small group: their true codes, and those first counted."""
         weighted, plain = self.small
         work = (weighted.sign() @ np.diff(plain.indptr).astype(float)).cumsum()
         # The product's own set-up takes time in proportion to the kinds.

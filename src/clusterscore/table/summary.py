@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from clusterscore.table.labels import Array, Floats, Ints
-from clusterscore.table.tally import sum_by
+from clusterscore.table.labels import Array, Coded, Floats, Ints
+from clusterscore.table.tally import run_starts, sum_by, tally
 
 if TYPE_CHECKING:
     from clusterscore.table.scored import Scored
@@ -61,6 +62,15 @@ class Histogram:
         if self.times is not None:
             counts = sum_by(np.searchsorted(sizes, self.sizes), self.times, len(sizes))
         return sizes, counts
+
+    def profiles(self) -> list[Profile]:
+        """Of each table of a stack."""
+        assert self.table is not None
+        sizes, codes = np.unique(self.sizes, return_inverse=True)
+        tables = Coded(self.table, np.arange(self.table.max() + 1))
+        table, size, counts = tally(tables, Coded(codes, sizes), weights=self.times)
+        sizes, ends = sizes[size], [*run_starts(table).tolist(), len(table)]
+        return [(sizes[start:end], counts[start:end]) for start, end in pairwise(ends)]
 
     def share_under(self, size: int) -> float:
         """The share of the items that are in groups smaller than this."""

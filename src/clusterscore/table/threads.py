@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import copy_context
 from typing import TypeVar
 
 S = TypeVar("S")
@@ -18,8 +19,8 @@ def side_by_side(work: Callable[[S], T], items: Sequence[S], worth_it: bool = Tr
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(threads) as pool:  # this thread takes the first, and is warm
-        others = pool.map(work, items[1:])
-        return [work(items[0]), *others]
+        others = [pool.submit(copy_context().run, work, item) for item in items[1:]]
+        return [work(items[0]), *(other.result() for other in others)]
 
 
 def shares(n: int) -> list[range]:

@@ -1,6 +1,7 @@
 """Weights: their checks, and whether they are counts of repeated rows or sizes of items."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal, TypeAlias, get_args
@@ -77,7 +78,7 @@ def too_many() -> InputError:
     return InputError(f"The total count is above 2^53 ({MAX_TOTAL:,}), the most that is exact.")
 
 
-def counts_or_sizes(repeats: int, pairs: list[tuple[object, object]]) -> InputError:
+def counts_or_sizes(repeats: int, pairs: Sequence[object]) -> InputError:
     return InputError(
         f"The weights are whole numbers, and {counted(repeats, 'pair')} of class and cluster "
         f"({examples(pairs, 2)}) {'is' if repeats == 1 else 'are'} on several rows, so they can be "
