@@ -1,4 +1,4 @@
-"""The scores of every cut of a forest, from one replay of its merges."""
+"""The scores of every cut of a forest, from what each merge changes."""
 
 import numpy as np
 
@@ -7,9 +7,9 @@ from clusterscore.errors import InputError, option
 from clusterscore.measures import bcubed, information, pairs, sampled
 from clusterscore.measures.ratio import ratio
 from clusterscore.results.forest import Forest
-from clusterscore.table.labels import Floats, Ints
+from clusterscore.table.labels import Array, Floats, Ints
 from clusterscore.table.summary import Summary
-from clusterscore.table.threads import BLOCK, blocks
+from clusterscore.table.threads import BLOCK
 
 MAX_SAMPLED_WORK = 10**9  # labelled items times the cuts that change their clusters
 
@@ -19,17 +19,28 @@ def of_every_cut(
 ) -> tuple[dict[str, Floats], float]:
     """The curves, and dendrogram purity. `classes` has -1 for an item with no label."""
     n, h, x = whole.n, information.observed(whole), pairs.observed(whole)
-    class_sizes = whole.classes.sizes
-    leads, squares, gains = _replay(classes, forest.children, class_sizes.tolist())
-    main, together, cell_sum, recalled, weighted = gains.T
-    left, right = forest.children.T
-
+    class_sizes, (left, right) = whole.classes.sizes, forest.children.T
     running, over_clusters = forest.running, forest.over_clusters
+    merge, own_class, first, second = _cell_merges(classes, forest)
+    both, new_pairs = first + second, first * second
+
+    def by_merge(values: Array) -> Array:
+        return np.bincount(merge, values, len(left))
+
+    together = by_merge(new_pairs)
+    main = by_merge(_records(own_class, merge, both))
+    cell_sum = by_merge(_xlogx(both) - _xlogx(first) - _xlogx(second))
+    recalled = by_merge(2 * new_pairs / class_sizes[own_class])
+    largest = np.zeros(len(left), np.int64)
+    np.maximum.at(largest, merge, both)
+    leads = np.maximum(forest.runs.largest_within(largest), sizes > 0)
+    squares = sizes + 2 * forest.runs.sums_within(together)
+
     in_both, in_cluster = running(0, together), running(0, sizes[left] * sizes[right])
     counted = pairs.Pairs(in_both, in_cluster, np.full_like(in_both, x.in_class), float(x.total))
     # The integers say where a score is exactly perfect; the running sums are only close to it.
     is_pure, is_whole = in_both == in_cluster, in_both == x.in_class
-    size_sum = over_clusters(sizes * np.log(sizes.clip(1)))
+    size_sum = over_clusters(_xlogx(sizes))
     mixing = np.where(is_pure, 0, (size_sum - running(0, cell_sum)) / n)
     clusters = np.where(in_cluster == x.total, 0, np.log(n) - size_sum / n)
     splitting = np.where(is_whole, 0, clusters + mixing - h.classes)
@@ -52,56 +63,48 @@ def of_every_cut(
         "bcubed_recall": means.recall,
         "bcubed_f1": bcubed.f1(means),
     }
-    shares = (weighted / sizes[forest.n :].clip(1)).sum()
+    shares = (by_merge(new_pairs * both.astype(float)) / sizes[forest.n :].clip(1)).sum()
     return curves, float(ratio(shares, x.in_class, 1.0))
 
 
-def _replay(classes: Ints, children: Ints, class_sizes: list[int]) -> tuple[Ints, Floats, Floats]:
-    """Move the cluster with fewer classes into the other at each merge: O(n log n) in all.
+def _xlogx(x: Ints) -> Floats:
+    return np.asarray(x * np.log(np.maximum(x, 1)), float)
 
-    Returns each node's largest cell and its sum of squared cells; and what each merge adds to the
-    sums of the classes' largest cells, of pairs in cells, of x ln x over cells, of B-cubed
-    recall, and of pairs in cells times their cell's size.
+
+def _cell_merges(classes: Ints, forest: Forest) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each time that two cells of one class become one: the merge, the class, and their sizes.
+
+    With every node a run of items, that happens once for each two items of a class that have no
+    other of it between them.
     """
-    x = np.arange(max(class_sizes) + 1)
-    xlogx = (x * np.log(x.clip(1))).tolist()
-    held = [{j: 1} if j >= 0 else {} for j in classes.tolist()]
-    leads = [len(counts) for counts in held]
-    squares, mains = leads.copy(), [1] * len(class_sizes)
-    gains: list[float] = []
-    for block in progress.track(list(blocks(range(len(children)))), "Merging"):
-        for left, right in zip(*children[block].T.tolist(), strict=True):
-            small, large = held[left], held[right]
-            if len(small) > len(large):
-                small, large = large, small
-            lead = leads[left] if leads[left] > leads[right] else leads[right]
-            main = together = weighted = 0
-            cell_sum = recalled = 0.0
-            for j, count in small.items():
-                other = large.get(j, 0)
-                both = large[j] = count + other
-                if other:
-                    together += count * other
-                    weighted += count * other * both
-                    recalled += 2 * count * other / class_sizes[j]
-                    cell_sum += xlogx[both] - xlogx[count] - xlogx[other]
-                    if both > lead:
-                        lead = both
-                    if both > mains[j]:
-                        main, mains[j] = main + both - mains[j], both
-            small.clear()
-            held.append(large)
-            leads.append(lead)
-            squares.append(squares[left] + squares[right] + 2 * together)
-            gains += main, together, cell_sum, recalled, weighted
-    return np.array(leads), np.array(squares, float), np.array(gains, float).reshape(-1, 5)
+    n, start, end = forest.n, forest.runs.start, forest.runs.end
+    keys = np.sort((classes * n + start[:n])[classes >= 0])
+    own_class, place = np.divmod(keys, n)
+    second = np.flatnonzero(own_class[1:] == own_class[:-1]) + 1
+    merge = forest.runs.joining(place[second - 1], place[second])
+    second, merge = second[merge >= 0], merge[merge >= 0]
+    own_class = own_class[second]
+    low, high = (np.searchsorted(keys, own_class * n + x[n + merge]) for x in (start, end))
+    return merge, own_class, second - low, high - second
+
+
+def _records(classes: Ints, merge: Ints, sizes: Ints) -> Ints:
+    """By how much each new cell beats its class's largest so far, which is at least 1."""
+    order, lift = (
+        np.argsort(classes * (merge.max(initial=0) + 1) + merge),
+        classes * (sizes.max(initial=0) + 1),
+    )
+    largest = np.maximum.accumulate((lift + sizes)[order])  # lifted, so each class starts afresh
+    gains = np.empty_like(sizes)
+    gains[order] = largest - np.maximum(np.append(0, largest[:-1]), lift[order] + 1)
+    return gains
 
 
 def of_a_sample(classes: Ints, forest: Forest, sizes: Ints, by_size: bool) -> dict[str, Floats]:
     """Each cut's estimates. Only the merges that touch a labelled item can change them."""
     items = np.flatnonzero(classes >= 0)
     items = items[np.argsort(classes[items], kind="stable")]
-    classes, whole = classes[items], forest.totals(np.ones(forest.n))
+    classes, whole = classes[items], forest.runs.sizes
     touching = np.flatnonzero(sizes[forest.n :])
     # How many of those merges each cut has had. Cuts that agree on it share their estimates.
     stops, stop_of_cut = np.unique(np.searchsorted(touching, forest.merges), return_inverse=True)
@@ -137,5 +140,5 @@ def of_a_sample(classes: Ints, forest: Forest, sizes: Ints, by_size: bool) -> di
 
 def unlabelled(forest: Forest, sizes: Ints) -> tuple[Floats, Floats]:
     """For each cut: the clusters with no labelled item, and the unlabelled items of the others."""
-    hidden = np.where(sizes > 0, forest.totals(np.ones(forest.n)) - sizes, 0)
+    hidden = np.where(sizes > 0, forest.runs.sizes - sizes, 0)
     return forest.over_clusters(np.where(sizes > 0, 0, 1)), forest.over_clusters(hidden)

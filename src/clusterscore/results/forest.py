@@ -1,11 +1,13 @@
 """A sequence of merges, from a tree or from scored links, and the cuts that it offers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from clusterscore.errors import InputError, counted
+from clusterscore.results.runs import Runs
 from clusterscore.table.labels import Array, Floats, Ints, Mask
 
 ROUNDING = 1e-12  # of the largest height: a height that far below 0 is 0
@@ -51,14 +53,18 @@ class Forest:
 
     @classmethod
     def of_links(cls, left: Ints, right: Ints, scores: Floats, n: int) -> "Forest":
-        """Links of one score join together, so there is a cut for each score that joins anything."""
+        """Links of one score join together, so each score that joins anything gives one cut."""
         used = _spanning(left, right, scores, n)
         if not len(used):
             raise InputError("No link joins two different ids, so there is no threshold to choose.")
         scores = scores[used]
         last = np.flatnonzero(np.diff(scores, append=-np.inf))[::-1]
-        children = _joined_nodes(left[used].tolist(), right[used].tolist(), n)
+        children = _joined_nodes(np.stack([left[used], right[used]], axis=1), n)
         return cls(n, children, n - 1 - last, scores[last], np.zeros(len(last), bool))
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs.of(self.children, self.n)
 
     @property
     def merges(self) -> Ints:
@@ -85,7 +91,7 @@ class Forest:
 
     def nodes(self, k: int) -> Mask:
         """Which nodes are the clusters of a cut."""
-        done = self.merges[self.place(k)]
+        done = int(self.merges[self.place(k)])
         standing = np.arange(self.n + len(self.children)) < self.n + done
         standing[self.children[:done]] = False
         return standing
@@ -96,19 +102,12 @@ class Forest:
 
     def over_clusters(self, per_node: Array) -> Floats:
         """For each cut, the sum of a value over its clusters."""
-        changes = per_node[self.n :] - per_node[self.children].sum(axis=1)
+        changes = per_node[self.n :] - per_node[self.children[:, 0]] - per_node[self.children[:, 1]]
         return self.running(per_node[: self.n].sum(), changes)
-
-    def totals(self, per_item: Array) -> Ints:
-        """For each node, the sum of a value over its items."""
-        totals = per_item.astype(np.int64).tolist()
-        for left, right in zip(*self.children.T.tolist(), strict=True):
-            totals.append(totals[left] + totals[right])
-        return np.array(totals)
 
 
 def _spanning(left: Ints, right: Ints, scores: Floats, n: int) -> Ints:
-    """The links of a maximum spanning forest, best first. All others join what is already joined."""
+    """The links of a maximum spanning forest, best first. No other joins anything new."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import minimum_spanning_tree
 
@@ -123,17 +122,17 @@ def _spanning(left: Ints, right: Ints, scores: Floats, n: int) -> Ints:
     return used
 
 
-def _joined_nodes(left: list[int], right: list[int], n: int) -> Ints:
+def _joined_nodes(links: Ints, n: int) -> Ints:
     """The two nodes that each link joins, by union and find."""
-    parent, children = list(range(n + len(left))), []
-    for node, ends in enumerate(zip(left, right, strict=True), n):
-        for end in ends:
-            while (above := parent[end]) != end:
-                parent[end] = node  # this whole path is under the new node
-                end = above
-            parent[end] = node
-            children.append(end)
-    return np.array(children).reshape(-1, 2)
+    parent, children = np.arange(n + len(links), dtype=np.int32).data, links.flatten()
+    found = children.data
+    for i, end in enumerate(found):
+        node = n + (i >> 1)
+        while (above := parent[end]) != end:
+            parent[end] = node  # this whole path is under the new node
+            end = above
+        parent[end], found[i] = node, end
+    return children.reshape(-1, 2)
 
 
 def _malformed(fault: str) -> InputError:

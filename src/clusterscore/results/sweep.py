@@ -191,7 +191,7 @@ def sweep(truth: Labels, tree: object, **options: Unpack[Options]) -> Sweep:
     selection = Selection.of(Table.from_rows(labels, together), replace(rules, noise=None))
     replace(selection.rules, sample="rows").check(selection.census)
     classes = selection.cells_of(labels, together)
-    sizes = forest.totals(classes >= 0)
+    sizes = forest.runs.totals(classes >= 0)
     purity = None
     if rules.samples_classes:
         scores = curves.of_a_sample(classes, forest, sizes, rules.sample == "classes_by_size")
