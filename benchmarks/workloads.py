@@ -18,7 +18,7 @@ def labels(n, groups, skew=0.0, seed=0):
 
 
 def covers(n, seed=0):
-    """Lists of 10 to 200 members, with each item in 1 to 3. The clusters keep 70% of their class."""
+    """Lists of 10 to 200 members, each item in 1 to 3. Clusters keep 70% of their class."""
     rng = np.random.default_rng(seed)
     members = rng.permutation(np.arange(n).repeat(rng.integers(1, 4, n)))
     ends = rng.integers(10, 201, len(members) // 10).cumsum()

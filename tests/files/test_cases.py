@@ -44,32 +44,46 @@ def by_group(rows):
     ]
 
 
-# From rows of an id and a label to a file, and the options that name its columns.
-NAMED, NUMBERED, OWN = {"id": "id"}, {"id": "#1"}, {}
-WRITERS = {
-    "pandas": (lambda x: lines("{0},{1}", x, ",label\n"), NUMBERED),
-    "R": (lambda x: lines('"{0}" "{1}"', x, '"label"\n'), NUMBERED),
-    "NumPy": (lambda x: lines("{0} {1}", x, "# id label\n"), NAMED),
-    "bare": (lambda x: lines("{0}\t{1}", x), NUMBERED),
-    "CAMI": (lambda x: lines("{0}\t{1}", x, "@Version:0.9\n\n@@ID\tBINID\n"), NAMED),
-    "QIIME": (lambda x: lines("{0}\t{1}", x, "id\tlabel\n#q2:types\tcategorical\n"), NUMBERED),
-    "psql": (lambda x: lines(" {0:>4} | {1}", x, "  id  | label\n------+------\n", f"({len(x)} rows)\n"), NAMED),
-    "MySQL": (lambda x: lines("| {0} | {1} |", x, "+--+--+\n| id | label |\n+--+--+\n", f"+--+--+\n{len(x)} rows in set (0.00 sec)\n"), NAMED),
-    "DuckDB": (lambda x: lines("│ {0} │ {1} │", x, "┌──┬──┐\n│ id │ label │\n│ int32 │ varchar │\n├──┼──┤\n", "└──┴──┘\n"), NAMED),
-    "SQLite": (lambda x: lines("{0:<5} {1}", x, "id    label\n----- -----\n"), NUMBERED),
-    "sqlcmd": (lambda x: lines("{0},{1}", x, "id,label\n--,-----\n"), NUMBERED),
-    "Markdown": (lambda x: lines("| {0} | {1} |", x, "# Results\n\n| id | label |\n|:-|-:|\n", "\nThat is all.\n"), NAMED),
-    "ARFF": (lambda x: lines("{0},'{1}'", x, "% x\n@relation r\n@attribute id numeric\n@attribute 'a b' string\n@data\n"), NAMED),
-    "JSON": (lambda x: json.dumps(dict(x)), OWN),
-    "CD-HIT": (lambda x: "".join(lines("0\t9nt, >{0}... at +/99%", zip(ids), f">Cluster {i}\n") for i, (_, ids) in enumerate(by_group(x))), OWN),
-    "UCLUST": (lambda x: lines("H\t{1}\t9\t99.0\t+\t0\t0\t=\t{0}\tq", [(id, i) for i, (_, ids) in enumerate(by_group(x)) for id in ids]), OWN),
-    "OrthoFinder": (lambda x: lines("OG{0}\t{1}\t", enumerate(", ".join(ids) for _, ids in by_group(x)), "Orthogroup\ta\tb\n"), OWN),
-    "OSLOM": (lambda x: lines("#module {0} size: 9 bs: 0.1\n{1} ", enumerate(" ".join(ids) for _, ids in by_group(x))), OWN),
-    "Infomap": (lambda x: lines('{1}:1 0.1 "n {0}" {0}', [(id, i) for i, (_, ids) in enumerate(by_group(x)) for id in ids], "# v2\n# path flow name node_id\n"), OWN),
-}  # fmt: skip
+def numbered(rows):
+    return [(id, i) for i, (_, ids) in enumerate(by_group(rows)) for id in ids]
 
 
-@pytest.mark.parametrize("writer", WRITERS)
+def members(rows, sep):
+    return enumerate(sep.join(ids) for _, ids in by_group(rows))
+
+
+def cd_hit(rows):
+    clusters = enumerate(zip(ids) for _, ids in by_group(rows))
+    return "".join(lines("0\t9nt, >{0}... at +/99%", x, f">Cluster {i}\n") for i, x in clusters)
+
+
+# A row of an id and a label, what stands before and after the rows, and the name of the id.
+TABLES = {
+    "pandas": ("{0},{1}", ",label\n", "", "#1"),
+    "R": ('"{0}" "{1}"', '"label"\n', "", "#1"),
+    "NumPy": ("{0} {1}", "# id label\n", "", "id"),
+    "bare": ("{0}\t{1}", "", "", "#1"),
+    "CAMI": ("{0}\t{1}", "@Version:0.9\n\n@@ID\tBINID\n", "", "id"),
+    "QIIME": ("{0}\t{1}", "id\tlabel\n#q2:types\tcategorical\n", "", "#1"),
+    "psql": (" {0:>4} | {1}", "  id  | label\n------+------\n", "({} rows)\n", "id"),
+    "MySQL": ("| {0} | {1} |", "+--+--+\n| id | x |\n+--+--+\n", "+--+--+\n{} rows in set\n", "id"),
+    "DuckDB": ("│ {0} │ {1} │", "┌─┬─┐\n│ id │ x │\n│ int32 │ varchar │\n├─┼─┤\n", "└─┴─┘\n", "id"),
+    "SQLite": ("{0:<5} {1}", "id    label\n----- -----\n", "", "#1"),
+    "sqlcmd": ("{0},{1}", "id,label\n--,-----\n", "", "#1"),
+    "Markdown": ("| {0} | {1} |", "# Results\n\n| id | x |\n|:-|-:|\n", "\nThat is all.\n", "id"),
+    "ARFF": ("{0},'{1}'", "@relation r\n@attribute id real\n@attribute 'a b' x\n@data\n", "", "id"),
+}
+TOOLS = {
+    "JSON": lambda x: json.dumps(dict(x)),
+    "CD-HIT": cd_hit,
+    "UCLUST": lambda x: lines("H\t{1}\t9\t99.0\t+\t0\t0\t=\t{0}\tq", numbered(x)),
+    "OrthoFinder": lambda x: lines("OG{0}\t{1}\t", members(x, ", "), "Orthogroup\ta\tb\n"),
+    "OSLOM": lambda x: lines("#module {0} size: 9 bs: 0.1\n{1} ", members(x, " ")),
+    "Infomap": lambda x: lines('{1}:1 0.1 "n {0}" {0}', numbered(x), "# path flow name node_id\n"),
+}
+
+
+@pytest.mark.parametrize("writer", [*TABLES, *TOOLS])
 @settings(max_examples=15)
 @given(
     st.sampled_from([["1", "2", "30"], ["cat", "dog", "émeu"], ["c1", "c2", "x"]]).flatmap(
@@ -79,9 +93,13 @@ WRITERS = {
 )
 def test_a_round_trip_gives_the_right_table_or_a_refusal(write, writer, labels, random):
     rows = list(zip(map(str, random.sample(range(100), len(labels))), labels, strict=True))
-    save, options = WRITERS[writer]
+    if writer in TOOLS:
+        text, id = TOOLS[writer](rows), None
+    else:
+        form, before, after, id = TABLES[writer]
+        text = lines(form, rows, before, after.format(len(rows)))
     try:
-        report = cs.evaluate(dict(rows), data=cs.read(write(save(rows), "out"), **options))
+        report = cs.evaluate(dict(rows), data=cs.read(write(text, "out"), id=id))
     except cs.InputError as refusal:
         assert (writer, "header or data" in str(refusal)) == ("bare", True), refusal
     else:

@@ -65,7 +65,7 @@ def test_counts_have_an_interval_and_sizes_have_a_reason():
 
 
 def test_the_interval_allows_for_cells_that_the_sample_missed():
-    """Rare errors spread over many cells: the plain jackknife is too hopeful, and covers about 85%."""
+    """Rare errors are spread over many cells, so the plain jackknife is too hopeful."""
     cells = (0.97 * np.eye(20) + 0.03 / 20) / 20
     whole, rng = from_counts(np.round(cells * 1e14)), np.random.default_rng(0)
     samples = (

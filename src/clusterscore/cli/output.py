@@ -52,7 +52,7 @@ def save(target: str, text: str) -> None:
 
 
 def _open_descriptor(target: str) -> int | None:
-    """The shell's own stream, if that is the target. It may be a log, which must not be replaced."""
+    """The shell's own stream, if that is the target. It may be a log, which must be kept."""
     if number := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", target):
         return int(number[1])
     for descriptor in (1, 2):

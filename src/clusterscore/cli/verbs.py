@@ -106,7 +106,7 @@ def sweep(args: Namespace) -> Job:
             raise InputError(
                 "Name the links' score with --pred, and their two ids with --pred-id twice."
             )
-        merges = cs.links(*ends, pred, data=merges)
+        merges = cs.links(ends[0], ends[1], pred, data=merges)
     curve = cs.sweep(args.truth, merges, **_options(args, [truth]))
 
     def value_of(name: str) -> float:

@@ -40,7 +40,7 @@ def shortened(names: Sequence[str], width: int) -> list[str]:
     alike: dict[str, set[str]] = {}
     for full in names:
         alike.setdefault(shorten(full, width), set()).add(full)
-    short = {}
+    short: dict[str, str] = {}
     for cut, group in alike.items():
         short |= _around_difference(sorted(group), width) if len(group) > 1 else {min(group): cut}
     return [short[full] for full in names]

@@ -26,7 +26,7 @@ def open_npy(file: File, path: str, *_: object) -> Opened:
         raise InputError(f"{file.title} has the shape {array.shape}, not rows of labels.")
     columns = array.reshape(len(array), -1).T
     names = [str(i + 1) for i in range(len(columns))]
-    return replace(Opened.of_columns(file, "NumPy array", names, columns), array=array)
+    return replace(Opened.of_columns(file, "NumPy array", names, list(columns)), array=array)
 
 
 def open_hdf5(file: File, path: str, _: object, space: Workspace) -> Opened:

@@ -46,7 +46,7 @@ def _refuse_comments(text: Text, layout: Layout, lines: str) -> None:
 
 
 def rows(text: Text, layout: Layout) -> Iterator[list[str]]:
-    """Each row, blank ones too. A fault is raised with the line number that an editor would show."""
+    """Each row, blank ones too. A fault is raised with the line number that an editor shows."""
     title, width = text.file.title, len(layout.names)
     if not layout.rows:  # a quote left open in the header swallows them
         layout = replace(layout, skip=0, header_line="")

@@ -54,6 +54,9 @@ def _open(text: Text, layout: Layout, space: Workspace, keep_blanks: bool = Fals
     opened = Opened(
         text.file, how, layout.names, None, query, guessed_encoding=text.guessed_encoding
     )
+    opened = replace(
+        opened, is_trimmed=text.bare and ("\t" not in text.head[0] or layout.sep == "\t")
+    )
     if len(layout.names) > WIDE:
         return replace(opened, load=partial(_columns, text, layout, False), query=None)
     if os.path.getsize(text.path) > SMALL:

@@ -58,19 +58,25 @@ class File:
             return id.removesuffix(self.strip_id)
         return id.removeprefix(self.strip_id)
 
-    def label_sql(self, cell: str, kind: str) -> str:
+    def label_sql(self, cell: str, kind: str, is_trimmed: bool = False) -> str:
         """`label`, inside DuckDB. Few cells need it, and finding those is quicker than trimming."""
         text = text_sql(cell, kind)
-        is_plain = (
-            f"strlen({text}) = length({text}) AND ascii({text}) > 32 AND ascii({text}[-1]) > 32"
-        )
-        text = f"if({is_plain}, {text}, nfc_normalize(trim({text}, {literal(SPACES)})))"
+        trimmed = f"nfc_normalize(trim({text}, {literal(SPACES)}))"
         missing = ", ".join(map(literal, ("", *self.na)))
-        return f"if({text} IN ({missing}), NULL, {text})"
+        if is_trimmed:
+            return f"if({text} IN ({missing}), NULL, {text})"
+        is_plain = [
+            f"strlen({text}) = length({text})",
+            f"ascii({text}) > 32",
+            f"{text} NOT IN ({missing})",
+        ]
+        is_plain += [f"NOT suffix({text}, chr({space}))" for space in b" \t\n"]
+        cases = f"WHEN {' AND '.join(is_plain)} THEN {text}"
+        return f"CASE {cases} WHEN {trimmed} NOT IN ({missing}) THEN {trimmed} END"
 
-    def id_sql(self, cell: str, kind: str) -> str:
+    def id_sql(self, cell: str, kind: str, is_trimmed: bool = False) -> str:
         """`stripped`, likewise."""
-        text = self.label_sql(cell, kind)
+        text = f"({self.label_sql(cell, kind, is_trimmed)})"
         if not self.strip_id:
             return text
         affix, n = literal(self.strip_id), len(self.strip_id)

@@ -1,23 +1,24 @@
 """A file's bytes as lines of text, in blocks of bounded size."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, islice
+from functools import cached_property, partial
+from itertools import islice
 from typing import IO
 
 import numpy as np
 
 from clusterscore.errors import InputError, option
 from clusterscore.files.file import File
+from clusterscore.table.threads import shares, side_by_side
 
-BLOCK = 1 << 18
+BLOCK = 1 << 19
 MAX_LINE = 8 << 20
 MAX_GROUP_LINE = 256 << 20
 EVIDENCE = 8 << 20  # bytes from which an encoding is guessed
 ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
-STARTS_BLANK_ROW = np.isin(np.arange(256), list(b' \t,;|"'))
 BLANK_ROW = re.compile(rb'\n(?:[ \t,;|]|"")+\r?(?:\n|\Z)')
 
 
@@ -31,6 +32,7 @@ class Text:
     plain: bool
     ending: bytes
     odd_quotes: bool = True  # whether some line may leave a quote open
+    bare: bool = False  # whether it is ASCII with no blank or quote, and so has nothing to trim
 
     @property
     def guessed_encoding(self) -> str | None:
@@ -118,34 +120,45 @@ def survey(file: File, path: str) -> Text:
     """Look over the whole file once, at about the speed of the disk, to see if it needs mending."""
     if file.encoding:
         return Text(file, path, file.encoding, False, b"")
-    plain, ending, odd_quotes = True, b"", False
+    size = os.path.getsize(path)
     with open(path, "rb") as stream:
         first = stream.readline(BLOCK).removeprefix(b"\xef\xbb\xbf")
-        windows, first = first.endswith(b"\r\n"), first.rstrip(b"\r\n")
-        stream.seek(0)
-        blocks = byte_blocks(stream, file)
-        for block in blocks:
-            if not _is_utf8(block):
-                return Text(file, path, _guess_encoding(chain([block], blocks), file), False, b"")
-            rows = block if ending else block[len(first) :]
-            plain = plain and _is_plain(block, windows) and not _may_hold_headings(rows, first)
-            ending = (ending + block[-4096:])[-4096:]
-            odd_quotes = odd_quotes or not plain or has_odd_quotes(block)
-    return Text(file, path, "utf-8", plain, ending, odd_quotes)
+        parts = shares(size) if size > 64 * BLOCK else [range(size)]
+        found = side_by_side(partial(_survey_part, file, path, first), parts)
+        if None in found:
+            stream.seek(0)
+            return Text(file, path, _guess_encoding(byte_blocks(stream, file), file), False, b"")
+        stream.seek(max(size - 4096, 0))
+        plain, bare, even_quotes = map(all, zip(*found, strict=True))
+        return Text(file, path, "utf-8", plain, stream.read(), not even_quotes, bare)
+
+
+def _survey_part(file: File, path: str, first: bytes, part: range) -> tuple[bool, ...] | None:
+    """Whether some lines are plain, bare and evenly quoted. None if they are not UTF-8."""
+    plain = bare = even_quotes = True
+    windows, is_first = first.endswith(b"\r\n"), part.start == 0
+    with open(path, "rb") as stream:
+        stream.seek(part.start)
+        if not is_first:
+            stream.readline(line_limit(file))  # the part before has it
+        for block in byte_blocks(stream, file):
+            is_ascii = block.isascii()
+            if b"\0" in block[:4] or not (is_ascii or _is_utf8(block)):
+                return None
+            plain = plain and _is_plain(block, windows, first.rstrip(b"\r\n"), is_first)
+            bare = bare and is_ascii and b" " not in block and b'"' not in block
+            bare = bare and (b"\t" in first or b"\t" not in block)
+            even_quotes, is_first = even_quotes and plain and not has_odd_quotes(block), False
+            if stream.tell() > part.stop:
+                break
+    return plain, bare, even_quotes
 
 
 def _is_utf8(block: bytes) -> bool:
     try:
-        return b"\0" not in block[:4] and bool(block.isascii() or block.decode())
+        return bool(block.decode())
     except UnicodeError:
         return False
-
-
-def _may_hold_headings(rows: bytes, first_line: bytes) -> bool:
-    """Whether a comment or the first line may stand among the rows."""
-    if b"#" in rows and (b"\n#" in rows or rows.startswith(b"#")):
-        return True
-    return bool(re.search(b"[A-Za-z]", first_line)) and first_line in rows
 
 
 def has_odd_quotes(block: bytes) -> bool:
@@ -156,19 +169,28 @@ def has_odd_quotes(block: bytes) -> bool:
     return bool(np.bitwise_xor.reduceat((data == ord('"')).view(np.uint8), starts).any())
 
 
-def _is_plain(block: bytes, windows: bool) -> bool:
+def _is_plain(block: bytes, windows: bool, first_line: bytes, is_first: bool) -> bool:
     data = np.frombuffer(block, np.uint8)
-    ends = np.flatnonzero(data == ord("\n"))
+    is_end = data == ord("\n")
     if windows:
         returns = data == ord("\r")
-        if np.count_nonzero(returns) != len(ends) or not returns[ends - 1].all():
+        if is_end[0] or returns[-1] or (returns[:-1] != is_end[1:]).any():
             return False
     elif b"\r" in block:
         return False
     if b'"' in block and b" " in block and b'  "' in block:
         return False
-    starts = data.take(np.append(0, ends + 1), mode="clip")
-    return not (STARTS_BLANK_ROW.take(starts).any() and BLANK_ROW.search(b"\n" + block))
+
+    # Searching a block is slow, so first see whether any line starts as the suspects do.
+    def any_starts(marks: bytes) -> bool:
+        present = (mark for mark in marks if mark in block)
+        return any(block[0] == x or (is_end[:-1] & (data[1:] == x)).any() for x in present)
+
+    if any_starts(b"#") or (any_starts(b' \t,;|"') and BLANK_ROW.search(b"\n" + block)):
+        return False
+    if not re.search(b"[A-Za-z]", first_line) or not all(x in block for x in set(first_line)):
+        return True
+    return block.find(first_line, len(first_line) if is_first else 0) < 0
 
 
 def _guess_encoding(blocks: Iterable[bytes], file: File) -> str:
@@ -176,7 +198,7 @@ def _guess_encoding(blocks: Iterable[bytes], file: File) -> str:
     from charset_normalizer import from_bytes
 
     telling = (block for block in blocks if b"\0" in block or not block.isascii())
-    evidence = b"".join(islice(telling, EVIDENCE // BLOCK))
+    evidence = b"".join(islice(telling, max(EVIDENCE // BLOCK, 1)))
     if b"\0" in evidence:  # a block ends at a line feed's byte, which is part of a wide character
         evidence = evidence[: len(evidence) // 4 * 4]
     if not (best := from_bytes(evidence, cp_isolation=ENCODINGS, threshold=0.5).best()):

@@ -28,6 +28,7 @@ class Opened:
     row_names: int | None = None
     otherwise: "Sequence[Callable[[], Opened]]" = ()  # other readings of its first or last lines
     guessed_encoding: str | None = None
+    is_trimmed: bool = False  # whether no cell can need trimming or normalising
     is_table_of_counts: bool = False
     array: Array | None = None  # a saved array, in its own shape
 

@@ -56,7 +56,7 @@ def _at_gaps(rule: str) -> Callable[[str], list[str]]:
 
 
 def _rows(text: Text, first: int) -> Iterator[str]:
-    """The table ends at a blank line or at its count of rows. Prose may follow, but no more rows."""
+    """The table ends at a blank line or at its count of rows. Only prose may follow."""
     title, has_ended, n = text.file.title, False, 0
     for line in islice(text.lines(), first, None):
         if CUT_SHORT.search(line):

@@ -59,8 +59,8 @@ def settled(
     texts = list(filter(None, labels))
     if cell := min(_lists(texts), default=None):
         raise InputError(
-            f"In {file.title}, the cell {quoted(cell)} lists several labels, so groups overlap. Use "
-            f"the verb overlap. If it is one label, use {option('similar', 'keep')}."
+            f"In {file.title}, the cell {quoted(cell)} lists several labels, so groups overlap. "
+            f"Use the verb overlap. If it is one label, use {option('similar', 'keep')}."
         )
     if not (sets := similar(texts)):
         return None
@@ -70,7 +70,8 @@ def settled(
             f"spacing or form, such as {spelt_apart(sets[0])}. If they are one group, use "
             f"{option('similar', 'merge')}. If not, use {option('similar', 'keep')}."
         )
-    preferred, names = set(map(str, typed)), {}
+    preferred = set(map(str, typed))
+    names: dict[str, str] = {}
     for alike in sets:
         name = max(alike, key=lambda text: (text in preferred, -len(text), text))
         names |= dict.fromkeys(alike, name)

@@ -86,7 +86,6 @@ MEMBER_FORMS: list[tuple[str, str, Callable[[Text], Members]]] = [
     ("Infomap modules", r"\A(#.*\n)*# node(_id)? (module|cluster) flow:?\s*\n", _infomap_modules),
     ("Infomap tree", r"\A(#.*\n)*# path flow name node(_id)?:?\s*\n", _infomap_tree),
 ]
-NAMES = {_infomap_modules: ["node", "module"], _infomap_tree: ["node", "module"]}
 
 
 def open_tool_output(text: Text, wanted: Sequence[ColumnName]) -> Opened | None:
@@ -94,7 +93,7 @@ def open_tool_output(text: Text, wanted: Sequence[ColumnName]) -> Opened | None:
     start = "".join(text.head[:100])
     for form, pattern, members in MEMBER_FORMS:
         if re.match(pattern, start):
-            names = NAMES.get(members, ["member", "group"])
+            names = ["node", "module"] if form.startswith("Infomap") else ["member", "group"]
             is_table = any(position(x) or not named(names, x) for x in wanted)
             if members in (_cd_hit, _one_group_a_line) or text.file.groups or not is_table:
                 return replace(_of_members(text, form, members), names=names)

@@ -141,7 +141,8 @@ def _check_extent(xml: bytes, title: str) -> int:
     last = max(numbers, key=numbers.__getitem__)
     if numbers[last] * int(cells[-1][1]) - len(cells) > MAX_EMPTY_CELLS:
         raise InputError(
-            f"{title} reaches column {last.decode()} and row {int(cells[-1][1]):,}, with more than "
-            f"the limit of {MAX_EMPTY_CELLS:,} empty cells. Delete the stray cells, or save it as CSV."
+            f"{title} reaches column {last.decode()} and row {int(cells[-1][1]):,}, with more "
+            f"than the limit of {MAX_EMPTY_CELLS:,} empty cells. Delete the stray cells, or save "
+            "it as CSV."
         )
     return min(numbers.values()) - 1

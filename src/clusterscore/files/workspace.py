@@ -14,6 +14,7 @@ import numpy as np
 
 from clusterscore import progress
 from clusterscore.errors import InputError
+from clusterscore.table.threads import side_by_side
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -60,7 +61,7 @@ class Workspace(ExitStack):
         }
         connection = duckdb.connect(config=settings)
         self.callback(connection.close)
-        # DuckDB's own defaults follow a container's limits, where the host's count of cores would not.
+        # DuckDB's own defaults follow a container's limits; the host's count of cores would not.
         defaults = (
             "current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
         )
@@ -83,16 +84,23 @@ class Workspace(ExitStack):
         percent = self.connection.query_progress()
         return percent / 100 if percent > 0 else None
 
-    def surely_distinct(self, held: "DuckDBPyRelation", keys: Sequence[str]) -> bool:
-        """Whether no key is missing and no two rows' keys hash alike. Sorting hashes is quickest."""
-        if len(held) > MAX_HASHES:
-            return False
+    def surely_distinct(
+        self, held: "Sequence[DuckDBPyRelation]", keys: Sequence[str]
+    ) -> list[bool]:
+        """For each, whether no key is missing and no two keys hash alike."""
         lacking = " OR ".join(f"{key} IS NULL" for key in keys)
-        [hashes] = fetch_columns(
-            held.project(f"if({lacking}, 0::UBIGINT, hash({', '.join(keys)}))")
-        )
-        hashes.sort()
-        return bool(hashes[:1].all() and (hashes[1:] != hashes[:-1]).all())
+        digest = f"if({lacking}, 0::UBIGINT, hash({', '.join(keys)}))"
+
+        def is_distinct(query: str | None) -> bool:
+            if query is None:
+                return False
+            with self.connection.cursor() as own:  # one connection runs one query at a time
+                [hashes] = fetch_columns(own.sql(query))
+            hashes.sort()
+            return bool(hashes[:1].all() and (hashes[1:] != hashes[:-1]).all())
+
+        queries = [x.project(digest).sql_query() if len(x) <= MAX_HASHES else None for x in held]
+        return side_by_side(is_distinct, queries)
 
     def outlive(self, owner: object) -> None:
         """Stay open for as long as the owner exists."""

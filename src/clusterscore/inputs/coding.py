@@ -61,9 +61,9 @@ def _from_list(values: list[Any] | tuple[Any, ...]) -> Coded:
     first = next((x for x in values if not (isinstance(x, float) and x != x)), None)  # past NaNs
     with suppress(struct.error, TypeError, OverflowError):  # struct refuses what it cannot hold
         if isinstance(first, int | np.integer) and not isinstance(first, bool):
-            return _from_integers(_packed(values, "q"))
+            return _from_integers(packed(values, "q"))
         if type(first) is float:  # NumPy's own may stand beside masked ones
-            floats = _packed(values, "d")
+            floats = packed(values, "d")
             if max(-np.fmin.reduce(floats), np.fmax.reduce(floats)) < 2**53:  # or an int may round
                 return _from_floats(floats)
         if len(values) > BLOCK and len(set(sample := values[::64])) > len(sample) * 0.8:
@@ -82,7 +82,7 @@ def _from_list(values: list[Any] | tuple[Any, ...]) -> Coded:
         raise not_flat(next((v for v in values if v.__hash__ is None), first)) from None
 
 
-def _packed(values: Sequence[Any], kind: str) -> Array:
+def packed(values: Sequence[Any], kind: str) -> Array:
     return np.frombuffer(struct.Struct(f"{len(values)}{kind}").pack(*values), kind)
 
 

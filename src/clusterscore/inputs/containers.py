@@ -55,7 +55,8 @@ def flattened(
         return truth, weights, preds
     if any(_holds_shares(np.asarray(x)) for x in (truth, *preds.values())):
         raise InputError(
-            "These rows are one-hot or hold probabilities, not labels. Take argmax(axis=-1) of them."
+            "These rows are one-hot or hold probabilities, not labels. Take argmax(axis=-1) of "
+            "them."
         )
     if getattr(weights, "shape", ()) == shape:
         weights = _flat(weights)

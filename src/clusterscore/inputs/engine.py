@@ -7,6 +7,7 @@ from functools import reduce
 import narwhals as nw
 import numpy as np
 
+from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs import frames
 from clusterscore.inputs.file_source import ROW_NUMBER, FileSource
@@ -16,7 +17,7 @@ from clusterscore.inputs.memory import described
 from clusterscore.inputs.pairing import no_order
 from clusterscore.inputs.plan import Column, Plan
 from clusterscore.inputs.rows import Rows
-from clusterscore.inputs.sources import Cells, Source
+from clusterscore.inputs.sources import Source
 from clusterscore.table.labels import Array, is_none, not_flat
 
 CELLS = "distinct rows of class and cluster"
@@ -51,8 +52,11 @@ class Engine:
         if is_ours and (plan.ids or len(parts) > 1 or len(plan.preds) > 1):
             parts = [frames.kept(part, space) for part in parts]  # or each query reads the file
         if plan.ids:
-            for source, part in zip(plan.sources, parts, strict=True):
-                _id_faults(source, part, keys, space).check(source.title)
+            natives = [part.to_native() for part in parts]
+            are_sound = space.surely_distinct(natives, keys) if is_ours else [False] * len(parts)
+            for source, part, is_sound in zip(plan.sources, parts, are_sound, strict=True):
+                if not is_sound:
+                    _id_faults(source, part, keys).check(source.title)
         elif len(parts) > 1:
             check_lengths([*map(described, plan.sources)], [*map(frames.length, parts)])
         joined = reduce(lambda left, right: _join(left, right, keys), parts)
@@ -163,18 +167,16 @@ def _comparable(parts: list[Frame], keys: list[str]) -> list[Frame]:
         if all(kind == kinds[0] and kind not in (nw.Categorical, nw.Enum) for kind in kinds):
             continue
         if all(kind in (nw.String, nw.Categorical, nw.Enum) for kind in kinds):
-            common: type[nw.dtypes.DType] = nw.String
+            common: nw.dtypes.DType = nw.String()
         elif all(kind.is_integer() and kind not in (nw.UInt64, nw.Int128) for kind in kinds):
-            common = nw.Int64
+            common = nw.Int64()
         else:
             return []
         parts = [frames.with_gaps_allowed(x.with_columns(nw.col(key).cast(common))) for x in parts]
     return parts
 
 
-def _id_faults(source: Source, part: Frame, keys: list[str], space: Workspace) -> IdFaults:
-    if source.is_file and space.surely_distinct(part.to_native(), keys):
-        return IdFaults()
+def _id_faults(source: Source, part: Frame, keys: list[str]) -> IdFaults:
     absent = nw.any_horizontal(*(nw.col(key).is_null() for key in keys), ignore_nulls=True)
     if missing := frames.totals(part, absent)[0]:
         return IdFaults(missing)

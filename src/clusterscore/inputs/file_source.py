@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clusterscore.files.file import ColumnName, File, read
-from clusterscore.files.opened import Opened
+from clusterscore.files.opened import Cells, Opened
 from clusterscore.files.spelling import settled
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.coding import code
 from clusterscore.inputs.options import Labels
-from clusterscore.inputs.sources import HEAD, Cells, Source
+from clusterscore.inputs.sources import HEAD, Source
 from clusterscore.table.labels import Array, Coded, as_number, objects
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class FileSource(Source):
                 cell = f"row_number() OVER () + {(self.file.number_from or 0) - 1:d}"
                 cell = f"({cell})::VARCHAR" if name in ids else cell
             elif name in ids:
-                cell = self.file.id_sql(cell, self.opened.kind(i))
+                cell = self.file.id_sql(cell, self.opened.kind(i), self.opened.is_trimmed)
             cells.append(f"{cell} AS {name}")
         frame: Frame = nw.from_native(self.opened.relation.project(", ".join(cells)))
         return frame

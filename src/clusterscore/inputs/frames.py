@@ -7,10 +7,10 @@ import narwhals as nw
 import numpy as np
 
 from clusterscore.errors import InputError
+from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace, fetch_columns, share_connection
 from clusterscore.inputs.coding import library, listed
 from clusterscore.inputs.options import Labels
-from clusterscore.inputs.sources import Cells
 
 Frame: TypeAlias = nw.LazyFrame[Any]
 

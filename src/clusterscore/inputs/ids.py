@@ -1,5 +1,6 @@
 """Ids: their plain values, and the checks that both executors report to."""
 
+import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
@@ -8,7 +9,7 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.files.file import as_text
-from clusterscore.inputs.coding import code, listed
+from clusterscore.inputs.coding import code, listed, packed
 from clusterscore.inputs.options import Labels
 from clusterscore.table.labels import Array, Ints, is_missing, label_order, objects
 
@@ -28,10 +29,11 @@ class IdFaults:
             )
         if self.repeated:
             raise InputError(
-                f"{counted(self.repeated, 'id')} in {title} {'is' if self.repeated == 1 else 'are'} "
-                f"repeated: {examples(_plain(self.examples))}. Each item needs exactly one label. "
-                "If items are in several groups, use the verb overlap, which scores overlapping "
-                f"groups. If it takes several columns to name an item, give them all to {option('id')}."
+                f"{counted(self.repeated, 'id')} in {title} "
+                f"{'is' if self.repeated == 1 else 'are'} repeated: "
+                f"{examples(_plain(self.examples))}. Each item needs exactly one label. If items "
+                "are in several groups, use the verb overlap, which scores overlapping groups. "
+                f"If it takes several columns to name an item, give them all to {option('id')}."
             )
 
 
@@ -47,7 +49,7 @@ def no_match(titles: Sequence[str], samples: Sequence[Sequence[object]]) -> Inpu
 
 
 def _affix(longer: list[object], shorter: list[object]) -> str | None:
-    """A start or an end, set off by a mark, that all of one side's ids have and the other's lack."""
+    """A start or an end, set off by a mark, that one side's ids all have and the other's lack."""
     texts, others = [str(x) for x in longer], [str(x) for x in shorter]
     start, end = commonprefix(texts), commonprefix([x[::-1] for x in texts])[::-1]
     starts = [start[: i + 1] for i, char in enumerate(start) if char in "-_.:|#"]
@@ -77,8 +79,11 @@ def id_values(ids: Labels) -> Array:
     kind = str(getattr(ids, "dtype", None) or getattr(ids, "type", "")).lower()
     if getattr(ids, "nlevels", 1) > 1 or kind.startswith(("float", "double", "decimal")):
         ids = listed(ids)  # a fraction is no label, but it can be an id
-    if isinstance(ids, list) and set(map(type, ids)) != {int}:
-        return objects(ids)
+    if isinstance(ids, list):
+        try:
+            return packed(ids, "q")
+        except (struct.error, TypeError):  # they are not all whole numbers
+            return objects(ids)
     return code(ids).values
 
 

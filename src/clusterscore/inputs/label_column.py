@@ -1,4 +1,4 @@
-"""A column of labels that stays in its engine. Python sees only the few that a rule could concern."""
+"""Labels that stay in their engine. Python sees only the few that a rule could concern."""
 
 import re
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ def prepared(cells: Frame, name: str, source: Source) -> tuple[Frame, bool]:
         return cells.with_columns(plainer), kind.is_float()
     relation = cells.to_native()
     own = str(relation.types[relation.columns.index(name)])
-    label = source.file.label_sql(name, own)
+    label = f"({source.file.label_sql(name, own)})"
     is_changed = bool(
         relation.filter(f"{label} IS DISTINCT FROM {text_sql(name, own)}").limit(1).fetchall()
     )

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterscore.errors import InputError, counted, examples
+from clusterscore.files.opened import Cells
 from clusterscore.inputs.coding import code
 from clusterscore.inputs.ids import check_lengths, is_absent
-from clusterscore.inputs.sources import Cells, Source
+from clusterscore.inputs.sources import Source
 from clusterscore.table.labels import Array, Coded, Floats, Ints, is_missing
 
 

@@ -72,7 +72,7 @@ def _as_source(title: str, given: Labels) -> Labels:
             given,
             shape[0] if ids is None else None,
         )
-    groups = list(checked_members(given))
+    groups: list[Labels] = list(checked_members(given))
     if groups and not isinstance(groups[0], COLLECTIONS):  # a label for each item
         return Members(title, np.arange(len(groups)), groups, len(groups))
     groups = [x.tolist() if isinstance(x, np.ndarray) else checked_members(x) for x in groups]
@@ -108,9 +108,9 @@ def _of_matrix(title: str, matrix: Labels, ids: Labels) -> Members:
 
 def _fractional(title: str, values: Sequence[object]) -> InputError:
     return InputError(
-        f"Memberships must be 0 or 1, but {title} holds {examples(values)}. Take a threshold, as in "
-        "matrix > 0.5, or give each item its argmax and use evaluate. If the rows are lists of "
-        "members, pass them as lists."
+        f"Memberships must be 0 or 1, but {title} holds {examples(values)}. Take a threshold, as "
+        "in matrix > 0.5, or give each item its argmax and use evaluate. If the rows are lists "
+        "of members, pass them as lists."
     )
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
+from clusterscore.files.opened import Cells
 from clusterscore.inputs.coding import code, library
 from clusterscore.inputs.file_source import ROW_NUMBER, FileSource
 from clusterscore.inputs.ids import (
@@ -23,7 +24,7 @@ from clusterscore.inputs.ids import (
 from clusterscore.inputs.options import Labels
 from clusterscore.inputs.plan import INDEX, Column, Plan
 from clusterscore.inputs.rows import Rows
-from clusterscore.inputs.sources import Cells, Container, Source
+from clusterscore.inputs.sources import Container, Source
 from clusterscore.table.labels import Array, Coded, Ints
 from clusterscore.table.tally import SAMPLE, WrongGuess
 from clusterscore.table.threads import BLOCK, side_by_side
@@ -152,7 +153,9 @@ def _join(
             owner.lacking_are_alone or owners[0].lacking_are_alone
         )
         if owner is not owners[0] and not is_matched.any() and not has_no_links:
-            raise no_match([owners[0].title, owner.title], [ids[0][:20], own[:20]])
+            raise no_match(
+                [owners[0].title, owner.title], [ids[0][:20].tolist(), own[:20].tolist()]
+            )
         new = place[known < 0]
         row_of[new], n = np.arange(n, n + len(new)), n + len(new)
     check_unmatched(plan, owners, every, found)
@@ -171,7 +174,7 @@ def check_unmatched(plan: Plan, owners: list[Source], every: Array, found: list[
     sources = np.bincount(np.concatenate(found), minlength=len(every))
     for owner, own in zip(owners, found, strict=True):
         if isinstance(owner, Container) and plan.ids[owner][0].place == ROW_NUMBER:
-            if beyond := np.count_nonzero(sources) - len(own):
+            if beyond := int(np.count_nonzero(sources)) - len(own):
                 raise InputError(
                     f"{owner.title} has no ids, so links must hold its positions, from 0 to "
                     f"{len(own) - 1:,}. They hold {counted(beyond, 'other id')}. "
@@ -181,9 +184,9 @@ def check_unmatched(plan: Plan, owners: list[Source], every: Array, found: list[
             alone = every[own[sources[own] == 1]].tolist()
             if doubtful := [id for id in alone if not str(id).isascii()]:
                 raise InputError(
-                    f"{owner.title} is not UTF-8. Read as {owner.opened.guessed_encoding}, which is "
-                    f"a guess, it has ids that match nothing ({examples(doubtful)}). "
-                    f"Name its encoding with {option('encoding')}."
+                    f"{owner.title} is not UTF-8. Read as {owner.opened.guessed_encoding}, which "
+                    f"is a guess, it has ids that match nothing ({examples(doubtful)}). Name its "
+                    f"encoding with {option('encoding')}."
                 )
 
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from clusterscore.errors import FLAGS, InputError, examples, option, quoted
 from clusterscore.files.columns import listing, named
+from clusterscore.files.opened import Cells
 from clusterscore.inputs.coding import library
 from clusterscore.inputs.file_source import ROW_NUMBER, FileSource
 from clusterscore.inputs.ids import as_saved
 from clusterscore.inputs.links import LinkedIds
 from clusterscore.inputs.plan import INDEX, Column
 from clusterscore.inputs.roles import UNNAMED, Roles
-from clusterscore.inputs.sources import Cells, Container, Source
+from clusterscore.inputs.sources import Container, Source
 
 Ids: TypeAlias = dict[Source, tuple[Column, ...]]
 
@@ -114,9 +115,10 @@ def _shared_name(roles: Roles) -> str:
         has_row_names = all(source.names[0] in UNNAMED for source in roles.sources)
         hint = f" ({option('id', 1)} for the row names)" if has_row_names else ""
         raise InputError(
-            f"It is unclear how to pair the rows of {' and '.join(x.title for x in roles.sources)}: "
-            f"besides the labels they share {what}. Name the id with {option('id')}{hint}, or "
-            f"pair rows with {option('by_order', True)}."
+            "It is unclear how to pair the rows of "
+            f"{' and '.join(x.title for x in roles.sources)}: besides the labels they share "
+            f"{what}. Name the id with {option('id')}{hint}, or pair rows with "
+            f"{option('by_order', True)}."
         )
     return shared[0]
 

@@ -107,7 +107,7 @@ def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Labels]]
     elif hasattr(preds, "columns"):
         given = {str(name): preds[name] for name in getattr(preds, "column_names", preds.columns)}
     else:
-        listed = as_list(preds) if is_index or not library(preds) else [None]
+        listed: list[Labels] = as_list(preds) if is_index or not library(preds) else [None]
         if has_data and all(map(_is_name, listed)):
             return listed, {}
         if not isinstance(preds, list | tuple) or any(x is None or _is_name(x) for x in listed):

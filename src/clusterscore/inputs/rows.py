@@ -28,7 +28,8 @@ class Rows:
     linked: Ints | None = None  # the row of each linked id, where the clustering is links
 
     def __getitem__(self, rows: Array) -> "Rows":
-        times, sizes = (None if x is None else x[rows] for x in (self.times, self.sizes))
+        times = None if self.times is None else self.times[rows]
+        sizes = None if self.sizes is None else self.sizes[rows]
         preds, per = ([column[rows] for column in x] for x in (self.preds, self.per))
         return Rows(self.truth[rows], preds, per, times, None, sizes, self.weights_are)
 
@@ -80,10 +81,8 @@ class Rows:
             *_, j, i, rows = tally(*self.per, pred, self.truth, weights=self.times)
             if (repeated := rows > 1).any():
                 classes, clusters = self.truth.labels[i[repeated]], pred.labels[j[repeated]]
-                pairs = sorted(
-                    zip(map(plain, classes.tolist()), map(plain, clusters.tolist()), strict=True),
-                    key=str,
-                )
+                named = (map(plain, labels.tolist()) for labels in (classes, clusters))
+                pairs = sorted(zip(*named, strict=True), key=str)
                 raise counts_or_sizes(len(pairs), pairs[:3])
 
 

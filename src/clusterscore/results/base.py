@@ -34,7 +34,7 @@ class Result(ABC):
     def to_text(
         self, *, all: bool = False, top: int | None = None, width: int = 100, colour: bool = False
     ) -> str:
-        """What `print` shows: the main measures or `all` of them, and the `top` rows of each list."""
+        """What `print` shows: the main measures or `all`, and the `top` rows of each list."""
         return text.render(self._view(all, top), width, colour)
 
     def to_html(self, *, top: int | None = None) -> str:

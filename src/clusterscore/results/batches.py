@@ -1,6 +1,6 @@
 """From the arguments of `benchmark` to batches: the data sets of one input, with every run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import PurePath
@@ -55,8 +55,9 @@ def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) ->
     for batch in scored:
         if lacking := [method for method in every if method not in batch.runs]:
             raise InputError(
-                f"The data set {quoted(batch.datasets[0])} has no run of {examples(lacking)}. Means "
-                "over different data sets cannot be compared: leave out the method or the data set."
+                f"The data set {quoted(batch.datasets[0])} has no run of {examples(lacking)}. "
+                "Means over different data sets cannot be compared: leave out the method or the "
+                "data set."
             )
     return found
 
@@ -114,31 +115,31 @@ def _runs(methods: Labels, has_data: bool) -> tuple[Labels, list[tuple[str | Non
             if isinstance(entry, Mapping)
             else [(None, entry)]
         )
-    globs = [(name, [runs] if _is_name(runs) else runs) for name, runs in entries]
-    if has_data and all(
-        isinstance(x, list | tuple) and all(map(_is_name, x[:1])) and len(x) < 1000
-        for _, x in globs
-    ):
+    if has_data and all(_is_name(runs) or _is_list_of(_is_name, runs) for _, runs in entries):
+        globs = [(name, as_list(runs)) for name, runs in entries]
         return [glob for _, own in globs for glob in own], globs
-    preds, columns = {}, []
+    preds: dict[str, Labels] = {}
+    columns: list[tuple[str | None, Labels]] = []
     for name, runs in entries:
         if name is None:
             raise InputError(
                 f"Give the methods as a dict of name to runs, or as columns of {option('data')}."
             )
-        is_several = (
-            getattr(runs, "ndim", 1) == 2 and runs.shape[1] > 1 and not hasattr(runs, "columns")
-        )
-        is_several |= (
-            isinstance(runs, list | tuple)
-            and len(runs) > 0
-            and hasattr(runs[0], "__len__")
-            and not isinstance(runs[0], str | bytes)
-        )
-        own = {f"{name}[{i}]": run for i, run in enumerate(runs)} if is_several else {name: runs}
+        is_matrix = isinstance(runs, np.ndarray) and runs.ndim == 2 and runs.shape[1] > 1
+        own = {name: runs}
+        if is_matrix or _is_list_of(_is_column, runs):
+            own = {f"{name}[{i}]": run for i, run in enumerate(runs)}
         preds |= own
         columns.append((name, list(own)))
-    return preds, list(columns)
+    return preds, columns
+
+
+def _is_column(value: object) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes)
+
+
+def _is_list_of(test: Callable[[object], bool], value: object) -> bool:
+    return isinstance(value, list | tuple) and len(value) > 0 and test(value[0])
 
 
 def _columns_by_method(

@@ -15,6 +15,7 @@ from clusterscore.inputs.planning import Request
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.results import change_views
 from clusterscore.results.base import SCHEMA, Json, Result, draw
+from clusterscore.results.notes import Note
 from clusterscore.table.counted import Table
 from clusterscore.table.groups import Groups
 from clusterscore.table.labels import Coded, Ints, Label
@@ -132,7 +133,7 @@ class Change(Result):
         }
 
     @property
-    def notes(self) -> list[change_views.Note]:
+    def notes(self) -> list[Note]:
         return change_views.notes(self)
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":

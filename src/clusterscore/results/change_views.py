@@ -21,7 +21,8 @@ COLOURS = {"same": GREY, "split": BLUE, "merged": ORANGE, "regrouped": GREEN, "s
 COLUMNS = [
     Column(
         "Event",
-        "same is one cluster to one, split is one to several, merged is several to one, and regrouped is several to several.",
+        "same is one cluster to one, split is one to several, merged is several to one, and "
+        "regrouped is several to several.",
         "left",
     ),
     Column("items", "How many items it concerns, not counting strays."),
@@ -34,7 +35,8 @@ COLUMNS = [
 
 
 def summary(change: "Change") -> str:
-    split, merged, regrouped = map(change.count, ("split", "merged", "regrouped"))
+    split, merged = change.count("split"), change.count("merged")
+    regrouped = change.count("regrouped")
     clusters = counted(change.k_old, "cluster")
     strays = (
         f"{counted(change.strays, 'other item')} moved" if change.strays else "no other item moved"
@@ -93,9 +95,13 @@ def view(change: "Change", everything: bool, top: int | None) -> View:
         )
     if change.shared.left_out:
         details.append(
-            f"{counted(change.shared.left_out, 'item')} left out: dropped, ignored or on neither side."
+            f"{counted(change.shared.left_out, 'item')} left out: dropped, ignored or on neither "
+            "side."
         )
-    headline = f"{counted(change.n, 'shared item')}, from k = {change.k_old:,} to {change.k_new:,}, ARI {number(change.ari)}"
+    headline = (
+        f"{counted(change.n, 'shared item')}, from k = {change.k_old:,} to {change.k_new:,}, ARI "
+        f"{number(change.ari)}"
+    )
     grid = events(change, TOP if top is None else top, changed=not everything, most=8)
     messages = [note.message for note in change.notes]
     return View(
@@ -143,7 +149,10 @@ def flow(change: "Change", top: int | None) -> Flow:
     title = f"From k = {change.k_old:,} to {change.k_new:,}, ARI {number(change.ari)}"
     if len(old) < change.k_old or len(new) < change.k_new:
         title += f"; {len(old):,} old and {len(new):,} new clusters shown"
-    description = "Where the items of each old cluster, on the left, went. A band's width is its share of the items shown."
+    description = (
+        "Where the items of each old cluster, on the left, went. A band's width is its share of "
+        "the items shown."
+    )
     legend = [
         (kind, colour)
         for kind, colour in COLOURS.items()
@@ -158,8 +167,9 @@ def flow(change: "Change", top: int | None) -> Flow:
 
 def sections(change: "Change", top: int | None) -> list[Section]:
     strays = (
-        f"Strays ({change.strays:,}) went to a cluster with under a tenth of their old one, and are "
-        "under a tenth of the new. ARI is the agreement on pairs of items: 0 by chance, 1 if nothing changed."
+        f"Strays ({change.strays:,}) went to a cluster with under a tenth of their old one, and "
+        "are under a tenth of the new. ARI is the agreement on pairs of items: 0 by chance, 1 if "
+        "nothing changed."
     )
     changed = events(change, LISTED, changed=True, most=20)
     found = [

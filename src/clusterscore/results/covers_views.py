@@ -25,7 +25,8 @@ def summary(covers: "Covers") -> str:
         f"fits best (k = {covers.k:,}). Random clusters of the same shape reach about "
         f"{percent(covers.chance('purity') or 0)}. Of {counted(covers.n_classes, 'class')}, "
         f"{(f1 == 1).sum():,} {'is' if (f1 == 1).sum() == 1 else 'are'} found exactly, and "
-        f"{(f1 < 0.5).sum():,} {'has' if (f1 < 0.5).sum() == 1 else 'have'} no cluster with an F1 of a half."
+        f"{(f1 < 0.5).sum():,} {'has' if (f1 < 0.5).sum() == 1 else 'have'} no cluster with an F1 "
+        "of a half."
     )
 
 
@@ -71,7 +72,8 @@ def _matches(title: str, matches: "list[Match]") -> Grid:
         Column("size", "How many members it has."),
         Column(
             "F1",
-            "How well it is matched by the group of the other side that fits it best: 1 is exactly.",
+            "How well it is matched by the group of the other side that fits it best: 1 is "
+            "exactly.",
         ),
         Column("shared", "The members that the two have in common."),
         Column("match's size", "How many members that group has.", spare=True),
@@ -91,7 +93,10 @@ def view(covers: "Covers", top: int | None) -> View:
             x for x in covers.worst(noun == "clusters", TOP if top is None else top) if x.f1 < 1
         ]:
             grids.append(_matches(f"Worst matched {noun}", worst))
-    headline = f"{counted(covers.n, 'item')}, {counted(covers.n_classes, 'class')}, k = {counted(covers.k, 'cluster')}"
+    headline = (
+        f"{counted(covers.n, 'item')}, {counted(covers.n_classes, 'class')}, k = "
+        f"{counted(covers.k, 'cluster')}"
+    )
     return View(headline, details, grids, covers.summary(), [note.message for note in covers.notes])
 
 
@@ -111,12 +116,15 @@ def heat_map(covers: "Covers", top: int | None) -> HeatMap:
         [*map(name, x.tolist())]
         for x in (cover.classes.labels[classes], cover.clusters.labels[clusters])
     )
-    title = f"Purity {number(covers.purity)} at k = {covers.k:,} (sampled chance {number(covers.chance('purity'))})"
+    title = (
+        f"Purity {number(covers.purity)} at k = {covers.k:,} (sampled chance "
+        f"{number(covers.chance('purity'))})"
+    )
     if len(down) < covers.n_classes or len(across) < covers.k:
         title += f"; {len(down):,} classes and {len(across):,} clusters shown"
     description = (
-        "How many members each class (a row) shares with each cluster (a column). Darker cells hold "
-        "more. As groups overlap, even a perfect result has some cells off the diagonal."
+        "How many members each class (a row) shares with each cluster (a column). Darker cells "
+        "hold more. As groups overlap, even a perfect result has some cells off the diagonal."
     )
     return HeatMap(title, description, down, across, amounts, (len(down), len(across)))
 

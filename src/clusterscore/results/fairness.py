@@ -31,20 +31,21 @@ def check_winner(
     baseline: Callable[[], float],
     amis: Callable[[], Floats],
 ) -> None:
-    """Where k differs, a measure with no correction for chance must not crown a worthless winner."""
+    """Where k differs, a measure that ignores chance must not crown a worthless winner."""
     if by.chance_from == "zero":
         return
     advice = f"Use {option('by', 'ari')} or {option('by', 'ami')}, which are 0 by chance at any k."
     if by.favours_merging and score < 1 and score <= (merged := baseline()):
         raise InputError(
             f"By {by.name} the winner would be {quoted(names[best])} ({number(score)}), but one "
-            f"cluster of everything scores {number(merged)}, so here it rewards fewer clusters. {advice}"
+            f"cluster of everything scores {number(merged)}, so here it rewards fewer clusters. "
+            f"{advice}"
         )
     shared = amis()
     if shared[best] < min(0.1, shared.max() / 2) and shared.max() > 0.1:
         raise InputError(
             f"By {by.name} the winner would be {quoted(names[best])}, which is little better than "
-            f"random (AMI {number(shared[best])}, where {quoted(names[shared.argmax()])} has "
+            f"random (AMI {number(shared[best])}, where {quoted(names[int(shared.argmax())])} has "
             f"{number(shared.max())}). It wins only through its k. {advice}"
         )
 

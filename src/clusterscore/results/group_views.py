@@ -50,7 +50,8 @@ def grid(title: str, groups: Sequence[Holding], fault: Fault, on_page: bool = Fa
         cells.append({
             SIZE: amount(group.size), PURITY: share, RECALL: share, MISPLACED: outside,
             OUTSIDE: outside, PRECISION: number(main.amount / main.size), F1: number(group.f1),
-            SPANS: f"{group.spans:,}", HOLDS: parts(group, 0, SHOWN), GOES_TO: parts(group, 0, SHOWN),
+            SPANS: f"{group.spans:,}", HOLDS: parts(group, 0, SHOWN),
+            GOES_TO: parts(group, 0, SHOWN),
         })  # fmt: skip
     columns = {
         "mixed": [SIZE, PURITY, MISPLACED, HOLDS],

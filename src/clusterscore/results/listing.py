@@ -35,7 +35,7 @@ class Moved:
     successor: Label  # where most of its old cluster went
 
 
-Row = TypeVar("Row", Misplaced, Moved)
+Row = TypeVar("Row", bound=Misplaced | Moved)
 
 
 class Listing(list[Row]):
@@ -47,13 +47,11 @@ class Listing(list[Row]):
 
     def to_csv(self) -> str:
         """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-        rows = ([getattr(row, field) for field in row.__slots__] for row in self)
-        return as_csv(
-            [
-                self.header,
-                *((*id, *rest) if isinstance(id, tuple) else (id, *rest) for id, *rest in rows),
-            ]
-        )
+        lines: list[Sequence[object]] = [self.header]
+        for row in self:
+            id, *labels = (getattr(row, field) for field in row.__slots__)
+            lines.append([*id, *labels] if isinstance(id, tuple) else [id, *labels])
+        return as_csv(lines)
 
 
 def _columns(rows: Rows, chosen: Ints, cells: Ints, table: Scored, last: Labels) -> list[list[Any]]:

@@ -130,23 +130,25 @@ def about_rows(selection: Selected) -> Iterator[Note]:
         others = ""
         if not rules.samples_classes:
             others = (
-                f" ARI would be {number(score_under(selection, 'singletons', 'ari'))} with a cluster "
-                f"for each noise item, and {number(score_under(selection, 'drop', 'ari'))} with them dropped."
+                f" ARI would be {number(score_under(selection, 'singletons', 'ari'))} with a "
+                "cluster for each noise item, and "
+                f"{number(score_under(selection, 'drop', 'ari'))} with them dropped."
             )
         yield Note(
             "noise",
             f"Noise (labelled {examples(labels)}; {percent(census.unassigned / scored)} of the "
-            f"items) is scored as {'one cluster' if len(labels) == 1 else 'a cluster for each label'}."
-            f"{others} Choose with --unassigned (in Python, unassigned=).",
+            "items) is scored as "
+            f"{'one cluster' if len(labels) == 1 else 'a cluster for each label'}.{others} Choose "
+            "with --unassigned (in Python, unassigned=).",
         )
     is_unsure = rules.sample is None and census.hidden >= (scored + census.hidden) / 10
     if is_unsure and census.hidden:
         yield Note(
             "hidden_merges",
             f"The scored clusters also hold {counted(census.hidden, census.unit)} with no truth "
-            f"label ({percent(census.hidden / (scored + census.hidden))} of them). If whole classes "
-            "were labelled, those are wrong merges: count them with --sample classes (in Python, "
-            "sample=).",
+            f"label ({percent(census.hidden / (scored + census.hidden))} of them). If whole "
+            "classes were labelled, those are wrong merges: count them with --sample classes (in "
+            "Python, sample=).",
         )
     yield from about_options(selection.unmatched)
 

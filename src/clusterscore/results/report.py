@@ -311,7 +311,7 @@ def evaluate(truth: Labels = None, pred: Labels = None, **options: Unpack[Option
         by_order: Pair rows by position, whatever their indexes say.
         weights: A number for each row, or a column of them.
         weights_are: "counts" if a row stands for that many items, or "sizes" if it is one item.
-        ignore: Truth labels that mean "unknown"; None for none. Their rows are left out and counted.
+        ignore: Truth labels that mean "unknown", or None. Their rows are left out and counted.
         noise: Cluster labels that mean "no cluster"; None for none. By default, -1.
         unassigned: What rows with noise or no cluster become: "cluster" (one extra cluster),
             "singletons" or "drop". Unset, noise is scored as it stands and no cluster is refused.

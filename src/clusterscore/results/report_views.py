@@ -66,7 +66,10 @@ def summary(report: "Report") -> str:
         )
     if report.purity - report.inverse_purity >= 0.15:
         whole = "the total size" if table.items else "the items"
-        text += f" Classes are split: their main clusters hold {percent(report.inverse_purity)} of {whole}."
+        text += (
+            f" Classes are split: their main clusters hold {percent(report.inverse_purity)} of "
+            f"{whole}."
+        )
     return text
 
 
@@ -130,7 +133,8 @@ def rows_left_out(
     parts = {"scored": rows.scored, f"with no truth label{labels}": rows.no_truth}
     parts[f"dropped as unassigned{' or of size 0' if has_empty else ''}"] = rows.dropped
     return [
-        f"{counted(rows.read, unit)} read: {', '.join(f'{n:,} {x}' for x, n in parts.items() if n)}."
+        f"{counted(rows.read, unit)} read: "
+        f"{', '.join(f'{n:,} {x}' for x, n in parts.items() if n)}."
     ]
 
 
@@ -189,7 +193,10 @@ def score_grid(report: "Report", everything: bool, title: str = "") -> tuple[Gri
     named = Column(title, align="left")
     if report.is_sample:
         rows = [[MEASURES[x].title, number(report[x]), number(report.se(x))] for x in sampled.NAMES]
-        caption = "Errors cover the sampling of classes, and can be too small: rare, large merges are easily missed."
+        caption = (
+            "Errors cover the sampling of classes, and can be too small: rare, large merges are "
+            "easily missed."
+        )
         return Grid(
             [named, Column("estimate", "Of the whole clustering's score."), SE],
             rows,
@@ -277,7 +284,10 @@ def _under_each_policy(report: "Report") -> Section:
     labels = selection.noise_labels
     cause = f"the noise label {examples(labels)}" if labels else "no cluster label"
     cause += " or no label" if labels and selection.census.no_cluster else ""
-    text = f"{counted(report.coverage.unassigned, 'item')} had {cause}. The scores depend on what they become."
+    text = (
+        f"{counted(report.coverage.unassigned, 'item')} had {cause}. The scores depend on what "
+        "they become."
+    )
     columns = [
         Column("They become", align="left"),
         Column("items", "How many are then scored."),

@@ -42,7 +42,10 @@ def summary(curve: "Sweep") -> str:
     best, title = curve.best, MEASURES[curve.by].title
     if curve.by == "ari":
         height = "" if curve.best_threshold is None else f" (height {_threshold(curve, best)})"
-        return f"ARI is highest at k = {curve.best_k:,}{height}. Dendrogram purity is {number(curve.dendrogram_purity)}."
+        return (
+            f"ARI is highest at k = {curve.best_k:,}{height}. Dendrogram purity is "
+            f"{number(curve.dendrogram_purity)}."
+        )
     where = f"k = {curve.best_k:,}"
     if curve.ids is not None:
         where = f"the threshold {_threshold(curve, best)} ({where})"
@@ -59,12 +62,16 @@ def summary(curve: "Sweep") -> str:
 def _spread(curve: "Sweep", most: int) -> Ints:
     """Some cuts from all over, with the best and its neighbours."""
     last, best = len(curve.k) - 1, curve.best
+    if last < most:
+        return np.arange(last + 1)
     if curve.ids is None:
-        places = np.geomspace(1, last + 1, min(most, 2 * last + 2)).round() - 1
-    else:
-        even = np.searchsorted(curve.threshold, np.linspace(*curve.threshold[[0, -1]], most // 2))
-        places = np.append(even, np.linspace(0, last, most // 2).round())
-    places = np.arange(last + 1) if last < most else np.append(places, [best - 1, best, best + 1])
+        spread = np.geomspace(1, last + 1, most) - 1
+    else:  # half of them even in the threshold, and half in the number of cuts
+        thresholds = np.linspace(curve.threshold[0], curve.threshold[-1], most // 2)
+        spread = np.append(
+            np.searchsorted(curve.threshold, thresholds), np.linspace(0, last, most // 2)
+        )
+    places = np.append(spread.round(), [best - 1, best, best + 1])
     return np.unique(places.clip(0, last).astype(np.int64))
 
 
@@ -136,7 +143,10 @@ def against_threshold(curve: "Sweep") -> Curves:
     title = "Precision and recall of pairs" + (
         ", estimated from a sample" if curve.is_sample else ""
     )
-    description = "Merging less makes fewer wrong pairs and misses more right ones. The upright line is the best cut."
+    description = (
+        "Merging less makes fewer wrong pairs and misses more right ones. The upright line is "
+        "the best cut."
+    )
     return Curves(title, description, axis, series, best, counts_clusters=not has_heights)
 
 

@@ -81,8 +81,9 @@ def heat_map(table: Scored, title: str, top: int | None, order: str) -> HeatMap:
     down = _names(table.classes.labels, part.classes, len(table.classes))
     across = _names(table.clusters.labels, part.clusters, int(table.cluster_copies.sum()))
     description = (
-        "How much of each class (a row) is in each cluster (a column). Darker cells hold more. "
-        "A column with several dark cells is a mixed cluster, and a row with several is a split class."
+        "How much of each class (a row) is in each cluster (a column). Darker cells hold more. A "
+        "column with several dark cells is a mixed cluster, and a row with several is a split "
+        "class."
     )
     amounts = part.amounts[: len(down), : len(across)]
     return HeatMap(
@@ -95,7 +96,7 @@ def make_up(table: Scored, title: str, top: int | None, order: str) -> Bars:
     colour_of = dict(zip(table.classes.labels[part.classes].tolist(), COLOURS, strict=False))
     names, bars = [], []
     for cluster in worst.holdings(table, part.clusters, of_clusters=True, parts=8):
-        bar = []
+        bar: list[Segment] = []
         for piece in cluster.parts:
             share, grey = piece.amount / cluster.size, PALE if bar else GREY
             if share > 0.005 or not bar:  # a thinner one would show only its edge
