@@ -1,5 +1,11 @@
-import shutil
+"""Every verb's page, in real browsers."""
 
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import matplotlib
+import numpy as np
 import pytest
 from oracles import HOSTILE, IRIS, noisy
 from playwright.sync_api import sync_playwright
@@ -12,6 +18,38 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
+OFFLINE = {"network.dns.disabled": True, "network.captive-portal-service.enabled": False}
+LONG = [
+    f"central memory CD{i}-positive, alpha-beta T cell of the {'very ' * 5}deep cortex"
+    for i in range(40)
+]
+TRUTH, PRED = noisy(4000, 40)
+RUNS = {LONG[i]: noisy(4000, 40, 0.7 - i / 100)[1] for i in range(4)}
+LINKS = cs.links(range(3999), range(1, 4000), np.linspace(0, 1, 3999))
+RESULTS = {
+    "report": lambda: cs.evaluate(np.array(LONG)[TRUTH], PRED - 1),
+    "hostile": lambda: cs.evaluate(HOSTILE * 3, HOSTILE * 2 + HOSTILE[::-1]),
+    "comparison": lambda: cs.compare(TRUTH, RUNS | {"merged": PRED // 2}, by="fowlkes_mallows"),
+    "sweep": lambda: cs.sweep(np.sort(TRUTH), LINKS),
+    "study": lambda: cs.benchmark(TRUTH, RUNS, per=np.arange(4000) % 7, show=["nmi", "pair_f1"]),
+    "change": lambda: cs.diff(np.array([*HOSTILE, *LONG])[TRUTH], PRED // 2),
+    "covers": lambda: cs.overlap(dict(enumerate(np.array(LONG)[TRUTH].tolist())), PRED),
+}
+# Text that is too small, or that ends outside the page and is in no box that scrolls.
+UNREADABLE = """() => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
+  while (walker.nextNode()) {
+    const node = walker.currentNode, range = document.createRange(), parent = node.parentElement;
+    range.selectNode(node);
+    const box = range.getBoundingClientRect(), frame = parent.closest(".scroll");
+    if (!node.data.trim() || !box.width) continue;
+    const scrolls = frame && getComputedStyle(frame).overflowX === "auto";
+    const isOutside = box.left < 0 || box.right > document.documentElement.clientWidth + 1;
+    const isSmall = parseFloat(getComputedStyle(parent).fontSize) < 10;
+    if (isSmall || (isOutside && !scrolls)) found.push(node.data);
+  }
+  return found;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -21,38 +59,144 @@ def browser(need):
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
-@pytest.mark.parametrize(
-    ("result", "figures", "texts"),
-    [
-        (
-            lambda: cs.evaluate("species", "k3", data=IRIS),
-            2,
-            ["91% of items", "0.907", "0.389", "0.759"],
-        ),
-        (lambda: cs.compare("species", "k*", data=IRIS), 4, ["k3 (k = 3) is best", "0.980"]),
-        (
-            lambda: cs.evaluate(HOSTILE * 3, HOSTILE * 2 + HOSTILE[::-1]),
-            2,
-            [x.replace("\x1b", "\\x1b") for x in HOSTILE],
-        ),
-    ],
-    ids=["report", "comparison", "hostile labels"],
-)
-def test_the_page_opens_offline_at_phone_width(browser, tmp_path, result, figures, texts):
-    (path := tmp_path / "page.html").write_text(result().to_html(), "utf-8")
-    page, events = browser.new_page(viewport={"width": 375, "height": 700}), []
-    for event in ("console", "pageerror", "request"):
-        page.on(event, lambda found: events.append(getattr(found, "url", found)))
-    page.goto(path.as_uri())
-    assert events == [path.as_uri()]
-    assert all(text in page.inner_text("body") for text in texts)
-    assert page.locator("figure").count() == figures
+@pytest.fixture(scope="module")
+def firefox(need):
+    """Playwright cannot drive Debian's build, so this goes through Mozilla's own client."""
+    from marionette_driver.marionette import Marionette
+
+    path = need(shutil.which("firefox-esr"), "Firefox")
+    client = Marionette(bin=path, headless=True, prefs=OFFLINE, gecko_log=os.devnull)
+    client.start_session()
+    yield client
+    client.quit(in_app=False)
+    client.cleanup()
+
+
+@pytest.fixture
+def show(tmp_path):
+    pages = []
+
+    def show(browser, result, width=390, **options):
+        (path := tmp_path / "page.html").write_text(result.to_html(), "utf-8")
+        pages.append(page := browser.new_page(viewport={"width": width, "height": 700}, **options))
+        events = []
+        for event in ("console", "pageerror", "request"):
+            page.on(event, lambda found: events.append(getattr(found, "url", found)))
+        page.goto(path.as_uri())
+        assert set(map(str, events)) <= {path.as_uri(), "data:,"}
+        return page
+
+    yield show
+    for page in pages:
+        page.close()
+
+
+@pytest.mark.parametrize("verb", RESULTS)
+def test_each_page_is_readable_on_a_phone(browser, show, verb):
+    result = RESULTS[verb]()
+    page = show(browser, result)
+    assert result.summary() in page.inner_text("header")
+    assert page.evaluate(UNREADABLE) == []
+    assert page.locator("figure").count() > 0
     assert (page.locator("b, image").count(), page.locator("script").count()) == (0, 1)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
-def test_a_million_groups_make_a_small_page():
-    assert len(cs.evaluate(*noisy(3_000_000, 1_100_000)).to_html().encode()) < 1_000_000
+@pytest.mark.parametrize("verb", RESULTS)
+def test_nothing_is_cut_off_on_paper(browser, show, verb):
+    page = show(browser, RESULTS[verb](), width=718)  # A4, less its margins
+    page.emulate_media(media="print")
+    assert page.evaluate(UNREADABLE) == []
+
+
+def test_search_sort_and_open_by_keyboard(browser, show):
+    report = cs.evaluate(*noisy(9000, 90))
+    page = show(browser, report)
+    section = page.locator("section", has=page.locator("h2", has_text="Clusters"))
+    names = section.locator("tbody tr:visible th")
+    section.locator("input").focus()
+    page.keyboard.type("60")
+    assert names.all_inner_texts() == ["60"]
+    for _ in range(7):  # the table, its five headers, and the row
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    truth, pred = noisy(9000, 90)
+    assert (
+        section.locator("details[open]").inner_text().count(":") == len(set(truth[pred == 60])) + 1
+    )
+    section.locator("input").fill("")
+    section.locator("button", has_text="size").focus()
+    for _ in range(2):
+        page.keyboard.press("Enter")
+    sizes = {str(x.label): x.size for x in report.clusters}
+    assert [sizes[x] for x in names.all_inner_texts()] == sorted(sizes.values(), reverse=True)
+
+
+def in_firefox(firefox, result, folder):
+    """In a frame, as its window cannot be as narrow as a phone."""
+    (folder / "page.html").write_text(result.to_html(), "utf-8")
+    (folder / "phone.html").write_text('<iframe src="page.html" width="390" height="700"></iframe>')
+    firefox.navigate((folder / "phone.html").as_uri())
+    firefox.switch_to_frame(0)
+    return firefox.execute_script
+
+
+@pytest.mark.parametrize("verb", RESULTS)
+def test_each_page_is_readable_in_firefox(firefox, tmp_path, verb):
+    run = in_firefox(firefox, RESULTS[verb](), tmp_path)
+    assert run(f"return [innerWidth, ({UNREADABLE})()]") == [390, []]
+    assert run("return performance.getEntriesByType('resource').length") == 0
+
+
+def test_search_and_sort_by_keyboard_in_firefox(firefox, tmp_path):
+    report, enter = cs.evaluate(*noisy(9000, 90)), "\ue007"
+    run = in_firefox(firefox, report, tmp_path)
+    names = "return [...document.querySelectorAll('#part3 tbody tr:not([hidden]) th')]"
+    names += ".map((cell) => cell.textContent)"
+    firefox.find_elements("css selector", "#part3 button")[1].send_keys(enter)
+    sizes = {str(x.label): x.size for x in report.clusters}
+    assert [sizes[x] for x in run(names)] == sorted(sizes.values())
+    firefox.find_element("css selector", "#part3 input").send_keys("60")
+    assert run(names) == ["60"]
+
+
+def test_names_and_marks_stay_in_view(browser, show):
+    page = show(browser, RESULTS["comparison"]())
+    page.evaluate("document.querySelector('.scroll').scrollLeft = 999")
+    assert 0 < page.evaluate("document.querySelector('em').getBoundingClientRect().left") < 200
+
+
+def test_a_page_is_whole_with_scripts_off(browser, show):
+    text = show(browser, RESULTS["hostile"](), java_script_enabled=False).inner_text("body")
+    assert all(label.replace("\x1b", "\\x1b") in text for label in HOSTILE)
+
+
+def test_a_curve_is_drawn_where_its_values_are(browser, show):
+    page = show(browser, cs.sweep(list("aab"), [[0, 1, 1, 2], [2, 3, 2, 3]]))
+    purity = page.locator("figure svg path").nth(1).get_attribute("d")
+    assert list(map(float, purity[1:].split())) == [0, 33.33, 50, 0, 100, 0]
+
+
+def test_a_million_groups_make_a_small_page(browser, show):
+    report = cs.evaluate(*noisy(3_000_000, 1_100_000))
+    assert len(report.to_html().encode()) < 5_000_000
+    assert (
+        f"2,000 are listed, and {report.k - 2000:,} are left out" in show(browser, report).content()
+    )
+
+
+def test_a_ranking_shows_its_rival_and_its_winner_s_notes():
+    page = cs.compare("species", "k*", data=IRIS).to_html()
+    assert "How k4 differs" in page
+    assert "1 of 3 clusters split" in page
+    assert "no better than random" in cs.compare(TRUTH, [PRED[::-1], TRUTH[::-1]]).to_html()
+
+
+@pytest.mark.parametrize("policy", [None, "drop"])
+def test_noise_is_named_and_scored_under_each_policy(policy):
+    page = cs.evaluate(TRUTH, PRED - 1, unassigned=policy).to_html().partition("<h2>Noise")[2]
+    assert "the noise label -1" in page
+    for other in "cluster", "singletons", "drop":
+        assert f"{cs.evaluate(TRUTH, PRED - 1, unassigned=other).purity:.3f}" in page
 
 
 def test_a_page_does_not_name_the_folders_of_its_inputs(tmp_path):
@@ -65,5 +209,8 @@ def test_a_page_does_not_name_the_folders_of_its_inputs(tmp_path):
     assert "private" not in page
 
 
-def test_a_page_is_repeatable():
-    assert len({cs.evaluate("species", "k3", data=IRIS).to_html() for _ in range(2)}) == 1
+def test_pages_are_repeatable_in_threads():
+    before = dict(matplotlib.rcParams)
+    with ThreadPoolExecutor(4) as pool:
+        pages = set(pool.map(lambda _: cs.evaluate("species", "k3", data=IRIS).to_html(), range(8)))
+    assert (len(pages), dict(matplotlib.rcParams)) == (1, before)

@@ -75,3 +75,14 @@ def test_curves_hold_the_scores():
         [lines["Purity"], lines["Purity by chance"], lines["ARI (0 by chance)"]],
         [[2 / 3, 1, 1], [2 / 3, 7 / 9, 1], [0, 1, 0]],
     )
+
+
+def test_the_other_verbs_plot_their_own_values():
+    change = drawn(cs.diff(list("aaaabb"), [1, 1, 2, 2, 3, 3]))
+    assert (ticks(change), len(change.collections)) == (["a", "b"], 3)
+    study = cs.benchmark([0, 0, 1, 1] * 2, {"m": [0, 0, 1, 1, 0, 1, 0, 1]}, per=[0] * 4 + [1] * 4)
+    assert [list(line.get_xdata()) for line in drawn(study).lines] == [[-0.5, 1], [0.25]]
+    covers = drawn(cs.overlap([[0, 1, 2], [2, 3]], [[2, 3], [0, 1, 2]]))
+    assert [text.get_text() for text in covers.texts] == ["3", "1", "1", "2"]
+    curve = drawn(cs.sweep(list("aab"), cs.links([0, 1], [1, 2], [0.9, 0.4])))
+    assert curve.lines[0].get_xydata().tolist() == [[0.4, 1 / 3], [0.4, 1], [0.9, 1]]

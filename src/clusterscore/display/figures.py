@@ -49,7 +49,13 @@ class Bars:
     description: str
     names: Sequence[str]
     bars: Sequence[Sequence[Segment]]
+    sizes: Array
     legend: Sequence[tuple[str, str]]  # a name and its colour
+
+    @property
+    def thicknesses(self) -> Floats:
+        """In lines of text, so that a tiny pure cluster does not outweigh a giant mixed one."""
+        return np.asarray(np.clip(self.sizes / self.sizes.mean(), 1, 10) if len(self.sizes) else [])
 
 
 @dataclass(frozen=True)

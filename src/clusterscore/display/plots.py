@@ -92,17 +92,21 @@ def _heat_map(figure: HeatMap, ax: Axes | None) -> Axes:
 
 
 def _bars(figure: Bars, ax: Axes | None) -> Axes:
-    ax = _axes(ax, 2.0 + 0.26 * len(figure.bars))
-    for y, segments in enumerate(figure.bars):
+    thicknesses = figure.thicknesses
+    middles, height = thicknesses.cumsum() - thicknesses / 2, max(thicknesses.sum(), 1)
+    ax = _axes(ax, 2.0 + 0.22 * height)
+    for y, thickness, segments in zip(middles, thicknesses, figure.bars, strict=True):
         widths = np.array([segment.share for segment in segments])
         starts, colours = widths.cumsum() - widths, [segment.colour for segment in segments]
-        ax.barh(y, widths, 0.82, starts, color=colours, edgecolor="white", linewidth=0.7)
+        ax.barh(
+            y, widths, thickness - 0.18, starts, color=colours, edgecolor="white", linewidth=0.7
+        )
         for start, segment in zip(starts, segments, strict=True):
             if columns(text := visible(segment.name)) < segment.share * 58:
                 ink = ink_on(segment.colour)
                 ax.text(start + 0.006, y, text, va="center", color=ink, **_as_text(8))
-    ax.set_yticks(range(len(figure.bars)), shortened(figure.names, 30), **_as_text())
-    ax.set(xlim=(0, 1), ylim=(len(figure.bars) - 0.5, -0.5), ylabel="Cluster (size)")
+    ax.set_yticks(middles, shortened(figure.names, 30), **_as_text())
+    ax.set(xlim=(0, 1), ylim=(height, 0), ylabel="Cluster (size)")
     ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
     ax.tick_params(axis="y", length=0)
     _legend(ax, figure.legend)

@@ -34,7 +34,8 @@ class Batch:
 
 
 def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) -> list[Batch]:
-    columns = list(per) if isinstance(per, list | tuple) and all(map(_is_name, per)) else [per]
+    are_names = _is_list_of(_is_name, per) and options.get("data") is not None
+    columns = list(per) if are_names and len(set(per)) == len(per) else [per]
     found = []
     for name, own_truth, own_methods, own in progress.track(
         [*_inputs(truth, methods, options)], "Counting"

@@ -180,7 +180,7 @@ def sections(change: "Change", top: int | None) -> list[Section]:
     shown = change.described(same[largest_first(change.items[same], LISTED)])
     rows = [[*shortened([name(x.old[0]), name(x.new[0])], 100), f"{x.items:,}"] for x in shown]
     columns = [
-        Column("old", align="left"),
+        Column("old", "Its name in the old clustering.", "left"),
         Column("new", "Its name in the new clustering.", "left"),
         COLUMNS[1],
     ]

@@ -20,14 +20,16 @@ if TYPE_CHECKING:
 
 def summary(covers: "Covers") -> str:
     f1 = covers.cover.classes.largest(covers.cover.f1)
-    return (
+    exact, missed = int((f1 == 1).sum()), int((f1 < 0.5).sum())
+    text = (
         f"{percent(covers.purity)} of the clusters' members are in the class that their cluster "
         f"fits best (k = {covers.k:,}). Random clusters of the same shape reach about "
-        f"{percent(covers.chance('purity') or 0)}. Of {counted(covers.n_classes, 'class')}, "
-        f"{(f1 == 1).sum():,} {'is' if (f1 == 1).sum() == 1 else 'are'} found exactly, and "
-        f"{(f1 < 0.5).sum():,} {'has' if (f1 < 0.5).sum() == 1 else 'have'} no cluster with an F1 "
-        "of a half."
+        f"{percent(covers.chance('purity') or 0)}. {exact:,} of "
+        f"{counted(covers.n_classes, 'class')} {'is' if exact == 1 else 'are'} found exactly"
     )
+    if not missed:
+        return f"{text}."
+    return f"{text}, and no cluster matches {missed:,} of them even by half."
 
 
 def _scores(covers: "Covers", on_page: bool) -> Grid:
@@ -42,7 +44,7 @@ def _scores(covers: "Covers", on_page: bool) -> Grid:
             )
     columns = [
         Column("", align="left"),
-        Column("score"),
+        Column("score", "1 is perfect."),
         Column("chance", "The mean score when each item's clusters are dealt to another."),
     ]
     caption = f"Chance is sampled, from {len(covers.shuffles):,} shuffles of the items."
@@ -77,7 +79,7 @@ def _matches(title: str, matches: "list[Match]") -> Grid:
         ),
         Column("shared", "The members that the two have in common."),
         Column("match's size", "How many members that group has.", spare=True),
-        Column("best match", align="left"),
+        Column("best match", "The name of that group.", "left"),
     ]
     return Grid(columns, rows)
 

@@ -35,6 +35,7 @@ ZERO = "0    "  # an exact 0, under the units of 0.000
 TOP, LISTED, LISTED_PARTS = 5, 2_000, 25_000  # groups printed; groups and parts of them on a page
 FATES = {"cluster": "one cluster", "singletons": "a cluster each", "drop": "dropped"}
 
+SCORE = Column("score", "1 is perfect, but for mutual information and variation of information.")
 CHANCE = Column("chance", "The mean score of random clusters of the same sizes.")
 SE = Column("se", "The standard error from the sampling of classes. It is no interval.")
 K = Column("k", "The number of clusters.")
@@ -212,7 +213,7 @@ def score_grid(report: "Report", everything: bool, title: str = "") -> tuple[Gri
     for x, score in scores.items():
         chance = ZERO if report.chance(x) == 0 else number(report.chance(x))
         rows.append([MEASURES[x].title, number(score), chance, remarks.get(x, "")])
-    columns = [named, Column("score"), CHANCE, Column("", align="left")]
+    columns = [named, SCORE, CHANCE, Column("", align="left")]
     return Grid(columns, rows, caption=caption), costly
 
 
@@ -227,7 +228,7 @@ def figure(report: "Report", kind: str, top: int | None, order: str = "match") -
 
 
 def sections(report: "Report", top: int | None) -> list[Section]:
-    floor = "The floor is the purity of one cluster that holds everything."
+    floor = "Each measure is explained at the end. The floor is the purity of a single cluster."
     found = [Section("Scores", [] if report.is_sample else [floor], score_grid(report, False)[0])]
     if report.selection.has_all_cells or report.is_sample:
         figures = [figure(report, kind, top or None) for kind in ("table", "clusters")]
@@ -309,6 +310,6 @@ def _every_measure(report: "Report") -> Section:
         if scores[x.name] is not None:
             beside = report.se(x.name) if report.is_sample else report.chance(x.name)
             rows.append([x.title, number(scores[x.name]), number(beside), x.meaning])
-    columns = [Column("measure", align="left"), Column("score"), SE if report.is_sample else CHANCE]
+    columns = [Column("measure", align="left"), SCORE, SE if report.is_sample else CHANCE]
     grid = Grid([*columns, Column("what it means", align="left")], rows)
     return Section("All measures", grid=grid, notes=[note.message for note in costly])

@@ -106,7 +106,10 @@ def make_up(table: Scored, title: str, top: int | None, order: str) -> Bars:
     legend = [(name(label), colour) for label, colour in colour_of.items()]
     if others := len(table.classes) - len(colour_of):
         legend.append((f"{counted(others, 'other class')}, in greys", GREY))
-    description = "What each cluster is made of, largest class first. A pure cluster is one block."
+    description = (
+        "What each cluster is made of, largest class first. A pure cluster is one block. "
+        "Sizes are in brackets, and larger clusters are thicker."
+    )
     if left_out := int(table.cluster_copies.sum()) - len(bars):
         title += f"; {counted(left_out, 'cluster')} not shown"
-    return Bars(title, description, names, bars, legend)
+    return Bars(title, description, names, bars, table.clusters.sizes[part.clusters], legend)

@@ -50,7 +50,7 @@ def _along(value: Value, span: tuple[float, float], is_log: bool = False) -> Val
     """How far along an axis a value lies, in percent."""
     low, high = np.log(span) if is_log else span
     value = np.log(value) if is_log else np.asarray(value)
-    return np.round(100 * (value - low) / (high - low) if high > low else 50 + 0 * value, 2)
+    return np.round(100 * (value - low) / (high - low) if high != low else 50 + 0 * value, 2)
 
 
 def _ticks(span: tuple[float, float], least_step: float = 0) -> list[float]:
