@@ -93,3 +93,12 @@ def test_only_ambiguous_weights_are_refused():
     assert cs.count([0, 0, 1], [0, 0, 1], weights=[1, 0, 1]).n == 2
     with pytest.raises(cs.InputError, match="must be whole"):
         cs.count([0], [0], weights=[0.5], weights_are="counts")
+
+
+def test_ari_shows_its_own_chance_where_two_items_have_nearly_all_the_size():
+    truth, sizes = [0, 0, 1, 1, 2, 2, 3], [1e6, 1e6, 1, 1, 1, 1, 0.5]
+    mean = np.mean([cs.evaluate(truth, x, weights=sizes).ari for x in set(permutations(truth))])
+    assert mean > 0.1
+    assert cs.evaluate(truth, truth[::-1], weights=sizes).chance("ari") == pytest.approx(
+        mean, abs=0.01
+    )

@@ -175,6 +175,8 @@ def _vote(cell: str, below: list[str], file: File) -> Vote:
         return "data"
     labels_recur = [*Counter(below).values()].count(1) < len(below) / 20
     ids_have_digits = len(sample) > 2 and all(map(has_digit, sample)) and not has_digit(cell)
+    if ids_have_digits and len(set(sample)) == len(sample) > 4 and len({*map(_shape, sample)}) == 1:
+        return "header"
     return "perhaps header" if labels_recur or ids_have_digits else None
 
 

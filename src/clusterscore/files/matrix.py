@@ -31,7 +31,8 @@ def as_cells(table: Opened) -> Opened:
         raise InputError(f"{file.title} holds no counts.")
     row_names = [row[0] if down else str(i) for i, row in enumerate(rows[across:], 1)]
     column_names = rows[0][down:] if across else [str(j + 1) for j in range(grid.shape[1])]
-    grid = _without_margin(_without_margin(grid, row_names).T, column_names).T
+    grid = _without_margin(grid, row_names, file.title)
+    grid = _without_margin(grid.T, column_names, file.title).T
     i, j = grid.nonzero()
     sides = [objects(row_names)[i], objects(column_names)[j]]
     names = ["class", "cluster"] if file.matrix == "classes" else ["cluster", "class"]
@@ -87,6 +88,11 @@ def _count(cell: str, title: str) -> int:
     return int(number)
 
 
-def _without_margin(grid: Array, names: list[str]) -> Array:
-    is_margin = MARGIN.fullmatch(names[-1]) and (grid[:-1].sum(axis=0) == grid[-1]).all()
-    return grid[:-1] if is_margin else grid
+def _without_margin(grid: Array, names: list[str], title: str) -> Array:
+    if not MARGIN.fullmatch(names[-1]):
+        return grid
+    if (grid[:-1].sum(axis=0) == grid[-1]).all():
+        return grid[:-1]
+    if names[-1].lower() != "all":  # which is also a leukaemia
+        raise InputError(f"In {title}, {quoted(names[-1])} is not the sum of the rest. Delete it.")
+    return grid

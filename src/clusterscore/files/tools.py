@@ -34,8 +34,9 @@ def _uclust(text: Text) -> Members:
 
 def _orthofinder(text: Text) -> Members:
     """A row for each group, and a column of genes for each species."""
-    header, *rows = csv.reader(_filled(text), delimiter="\t")
-    first = 3 if header[0] == "HOG" else 1
+    sep = next(mark for mark in "\t;," if mark in text.head[0])  # a spreadsheet may have saved it
+    header, *rows = csv.reader(_filled(text), delimiter=sep, skipinitialspace=True)
+    first = 3 if header[0].strip() == "HOG" else 1
     for row in rows:
         genes = (gene.strip() for cell in row[first:] for gene in cell.split(","))
         yield from ((gene, row[0]) for gene in genes if gene)
@@ -65,8 +66,9 @@ def _one_group_a_line(text: Text) -> Members:
     if sep and not any(sep in line for line in lines):  # it is meant for the other file
         sep = None
     are_named = all(re.match(r"[^\s:]+( \d+)?:(\s|$)", line) for line in lines)
-    if sep is None and any(re.search(r"\S, ", line) for line in lines[:400]):
-        sep = ","
+    has_blanks = any(re.search(r"[^,]\s", line) for line in lines)
+    if sep is None and (not has_blanks or any(", " in line for line in lines)):
+        lines = [line.replace(",", " ") for line in lines]
     for number, line in enumerate(lines, 1):
         name, members = line.split(":", 1) if are_named else (str(number), line)
         yield from ((x, name) for x in map(str.strip, members.split(sep)) if x)
@@ -78,7 +80,7 @@ MEMBER_FORMS: list[tuple[str, str, Callable[[Text], Members]]] = [
     ("UCLUST records", r"\A(#.*\n|\s*\n)*[SHN]\t(\d+|\*)\t(\d+|\*)(\t[^\t\n]*){7}\n", _uclust),
     (
         "OrthoFinder groups",
-        r"\A(Orthogroup|HOG\tOG|)\t(?!.*\tTotal\n).*\n(N\d+\.H)?OG\d+\t",
+        r'(?i)\A[ "]*(Orthogroup|HOG|)[ "]*[\t,;](?!.*Total"?\n).*\n[ "]*(N\d+\.H)?OG\d+[ "]*[\t,;]',
         _orthofinder,
     ),
     ("OrthoFinder groups", r"\AOG\d+: ", _one_group_a_line),

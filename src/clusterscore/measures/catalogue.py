@@ -76,10 +76,10 @@ class Measure:
             return self.score(table)
         if self.chance_from is None:
             return None
+        if table.items and not self.needs_chance:  # ARI too, as a few huge items can lift it
+            return self._sampled_chance(table)
         if self.chance_from == "zero":
             return 0.0
-        if table.items:
-            return self._sampled_chance(table)
         if self.chance_from == "linear":
             assert self.family.expected
             return float(self.function(self.family.expected(table)))

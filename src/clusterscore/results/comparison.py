@@ -99,7 +99,9 @@ class Comparison(Result, HasSheet):
                 "purity_differs",
                 f"Purity would have chosen {name}, but it does not count the splitting of classes.",
             )
-        if not MEASURES[self.by].ranks_across_k and (name := rival(beyond_chance)):
+        has_sizes = self.reports[self.best].selection.weights_are == "sizes"
+        may_differ = has_sizes or not MEASURES[self.by].ranks_across_k
+        if may_differ and (name := rival(beyond_chance)):
             yield Note(
                 "chance_differs",
                 f"The candidates' chance levels differ. Measured from its own, {name} would win.",
