@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import oracles
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -208,3 +209,42 @@ def test_long_digits_wide_tables_and_blank_lines_are_read(write):
         ("b1", "b4999"): 1,
     }
     assert cs.count("t", "p", data=write("t,p\n1,2\n" + "\n" * 2_000_000)).n == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["species,a,b\n1,2,0\n2,0,2\n3,1,1\n", "cat,0,1\ndog,5,0\n", "0,1,2\n5,0,0\n"]
+)
+def test_a_table_of_counts_that_reads_two_ways_is_refused(write, text):
+    with pytest.raises(cs.InputError, match="names or counts"):
+        cs.count(data=cs.read(write(text), matrix="classes"))
+
+
+def test_rows_of_dashes_and_of_noise_are_rows(write):
+    assert (
+        cs.count("t", "p", data=write("| t | p |\n|--|--|\n| + | - |\n| - | - |\n| -- | + |\n")).n
+        == 3
+    )
+    assert (
+        cs.count(
+            "#1",
+            "#2",
+            data=cs.read(write("t|p|q\na|1|1\nb|1|1\n-|-|-\nb|2|2\nc|2|2\n"), header=True),
+        ).n
+        == 5
+    )
+    with pytest.raises(cs.InputError, match="header or data"):
+        cs.count(data=[write("noise\n1\n1\n2\n2\n")] * 2)
+
+
+def test_a_series_indexed_by_a_file_s_row_names(write):
+    path, pred = (
+        write(",t\nc1,a\nc2,a\nc3,b\nc4,b\n"),
+        pd.Series([1, 2, 1, 2], ["c1", "c3", "c2", "c4"]),
+    )
+    with pytest.raises(cs.InputError, match="id=1"):
+        cs.evaluate("t", pred, data=path)
+    assert (
+        cs.evaluate("t", pred, data=path, id=1).ari
+        == cs.evaluate("t", pred.sort_index(), data=path).ari
+        == 1
+    )

@@ -99,6 +99,8 @@ def text_sql(cell: str, kind: str) -> str:
     if kind in ("FLOAT", "DOUBLE"):
         whole = f"TRY_CAST({cell} AS HUGEINT)::VARCHAR"
         return f"if({cell} = trunc({cell}), {whole}, {cell}::VARCHAR)"
+    if kind == "BOOLEAN":
+        return f"(['False', 'True'][{cell}::INT + 1])"
     return cell if kind == "VARCHAR" else f"({cell}::VARCHAR)"
 
 

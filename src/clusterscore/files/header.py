@@ -52,19 +52,20 @@ def find_layout(lines: list[str], file: File, wanted: Sequence[ColumnName]) -> L
 
 def _by_names(heads: list[Head], names: list[ColumnName]) -> Layout | None:
     """The first row that holds the names and suits the table. A comment or a title comes second."""
-    seconds, misfits = [], []
+    misfits = []
     for head in heads:
+        commented = []
         for i, row in enumerate(head.rows):
             if any(row) and all(named(habits.names_in(head, i), x, glob=True) for x in names):
                 if not _spans_table(head, i):
                     misfits.append((head, i))
                 elif row[0].startswith(("#", "//")):
-                    seconds.append((head, i))
+                    commented.append(i)
                 else:
-                    return _with_header(
-                        *(seconds[0] if seconds and seconds[0][0] is not head else (head, i))
-                    )
-    return _with_header(*(seconds + misfits)[0]) if seconds or misfits else None
+                    return _with_header(head, i)
+        if commented:
+            return _with_header(head, commented[0])
+    return _with_header(*misfits[0]) if misfits else None
 
 
 def _spans_table(head: Head, i: int) -> bool:
@@ -169,18 +170,18 @@ def _vote(cell: str, below: list[str], file: File) -> Vote:
         is_name = USUAL_NAME.fullmatch(cell) or (is_above_numbers and not NO_GROUP.fullmatch(cell))
         return None if is_name else "surely data"
     if is_above_numbers:
-        return "header"
+        return "perhaps header" if NO_GROUP.fullmatch(cell) else "header"
     has_digit = re.compile(r"\d").search
-    if has_digit(cell) and _shape(cell) in map(_shape, sample):
+    if has_digit(cell) and shape(cell) in map(shape, sample):
         return "data"
     labels_recur = [*Counter(below).values()].count(1) < len(below) / 20
     ids_have_digits = len(sample) > 2 and all(map(has_digit, sample)) and not has_digit(cell)
-    if ids_have_digits and len(set(sample)) == len(sample) > 4 and len({*map(_shape, sample)}) == 1:
+    if ids_have_digits and len(set(sample)) == len(sample) > 4 and len({*map(shape, sample)}) == 1:
         return "header"
     return "perhaps header" if labels_recur or ids_have_digits else None
 
 
-def _shape(cell: str) -> str:
+def shape(cell: str) -> str:
     return re.sub(r"\d+", "0", cell)
 
 

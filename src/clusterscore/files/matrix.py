@@ -7,6 +7,7 @@ import numpy as np
 
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.file import as_text
+from clusterscore.files.header import USUAL_NAME, shape
 from clusterscore.files.opened import Opened
 from clusterscore.table.labels import Array, as_number, objects
 
@@ -16,21 +17,22 @@ MARGIN = re.compile(r"(?i)all|sum|(grand )?totals?")
 def as_cells(table: Opened) -> Opened:
     """A row for each cell. `table` is read with no header, as names may be numbers too."""
     file = table.file
-    columns = table.columns(range(len(table.names)))
-    rows = [
-        [as_text(cell).strip() for cell in row]
-        for row in zip(*(x if isinstance(x, list) else x.tolist() for x in columns), strict=True)
-    ]
+    columns = (
+        x if isinstance(x, list) else x.tolist() for x in table.columns(range(len(table.names)))
+    )
+    rows = [[as_text(cell).strip() for cell in row] for row in zip(*columns, strict=True)]
     if not table.how.endswith(("no header", "NumPy array")):
         rows.insert(0, list(table.names))
-    across, down = _axes_with_names(rows, file.header, file.title)
-    grid = np.array(
-        [[_count(cell, file.title) for cell in row[down:]] for row in rows[across:]], object
+    has_row_names = _has_row_names(rows, file.title)
+    has_header = (
+        _has_header(rows[0], has_row_names, file.title) if file.header is None else file.header
     )
+    header, first = rows.pop(0) if has_header else [], 1 if has_row_names else 0
+    grid = np.array([[_count(cell, file.title) for cell in row[first:]] for row in rows], object)
     if not grid.size:
         raise InputError(f"{file.title} holds no counts.")
-    row_names = [row[0] if down else str(i) for i, row in enumerate(rows[across:], 1)]
-    column_names = rows[0][down:] if across else [str(j + 1) for j in range(grid.shape[1])]
+    row_names = [row[0] if has_row_names else str(i) for i, row in enumerate(rows, 1)]
+    column_names = header[first:] or [str(j + 1) for j in range(grid.shape[1])]
     grid = _without_margin(grid, row_names, file.title)
     grid = _without_margin(grid.T, column_names, file.title).T
     i, j = grid.nonzero()
@@ -41,40 +43,35 @@ def as_cells(table: Opened) -> Opened:
     return replace(opened, is_table_of_counts=True, guessed_encoding=table.guessed_encoding)
 
 
-def _axes_with_names(rows: list[list[str]], header: bool | None, title: str) -> tuple[int, int]:
-    """Whether the first row holds names, and whether the first column does."""
+def _has_words(cells: list[str]) -> bool:
+    return any(cell and as_number(cell) is None for cell in cells)
 
-    def has_words(cells: list[str]) -> bool:
-        return any(cell and as_number(cell) is None for cell in cells)
 
-    corner, first_row, first_column = rows[0][0], rows[0][1:], [row[0] for row in rows[1:]]
-    down = (
-        has_words(first_column)
-        or not corner
-        or (has_words([corner]) and not all(has_words([x]) for x in first_row))
+def _has_row_names(rows: list[list[str]], title: str) -> bool:
+    (corner, *first_row), first_column = rows[0], [row[0] for row in rows[1:]]
+    if not corner or _has_words(first_column) or USUAL_NAME.fullmatch(corner):
+        return True
+    if not _has_words([corner]) or len(set(first_column)) < len(first_column):
+        return False
+    if not _has_words(first_row):
+        return True
+    if shape(corner) in map(shape, first_row):  # as in c1, c2, c3
+        return False
+    raise InputError(
+        f"It is unclear whether the first column of {title} ({quoted(corner)}) holds names or "
+        "counts. If it holds names, empty its first cell. If not, add a column of names before it."
     )
-    if header is not None:
-        return int(header), int(down)
-    if has_words(first_row) or not corner:
-        if (
-            not down
-            and has_words([corner])
-            and len(set(first_column)) == len(first_column)
-            and len(first_row) >= len(rows) - 1
-        ):
-            raise InputError(
-                f"It is unclear whether the first column of {title} ({quoted(corner)}) holds names "
-                "or counts. Leave its first cell empty if it holds names."
-            )
-        return 1, int(down)
-    numbers = [str(j) for j in range(len(first_row) + 2)]
-    is_numbered = first_row in (numbers[:-2], numbers[1:-1], ["-1", *numbers[:-3]])
-    if not down:
-        return int(rows[0] == numbers[:-1] and len(rows[0]) > 2), 0
-    if is_numbered:
-        return 1, 1
-    if len(set(first_row)) < len(first_row):  # names do not repeat
-        return 0, 1
+
+
+def _has_header(row: list[str], has_row_names: bool, title: str) -> bool:
+    corner, cells = (row[0], row[1:]) if has_row_names else (None, row)
+    if corner == "" or _has_words(cells) or USUAL_NAME.fullmatch(corner or ""):
+        return True
+    is_numbered = any(cells == [str(x + i) for i in range(len(cells))] for x in (-1, 0, 1))
+    if has_row_names and is_numbered and len(cells) > 2:
+        return True
+    if len(set(cells)) < len(cells) or not (has_row_names or is_numbered):  # names do not repeat
+        return False
     raise InputError(
         f"It is unclear whether the first row of {title} holds names or counts. "
         f"Say which with {option('header')}."

@@ -10,6 +10,7 @@ from clusterscore.files.opened import Opened
 from clusterscore.files.tools import of_rows
 
 RULE = re.compile(r"(?=.*(--|-:|:-|\|\s*-\s*\||─|━|═))[-=+|:\s\u2500-\u257f]+")
+INNER_RULE = re.compile(r"(?=.*(--|==|─|━|═))(?!.*[|│] +[-+:=]+ )[-=+|:\s\u2500-\u257f]+")
 BAR = re.compile(r"(?<!\\)[|│┃┆]")
 COUNT = re.compile(r"[\s(│|]*(\d[\d,]*) rows?\b[^|│]*[|│]?\s*")
 CUT_SHORT = re.compile(r"only showing top|\d+ shown|^[\s│|┆]*[·…][\s│|┆·…]*$")
@@ -25,6 +26,12 @@ def open_printed(text: Text) -> Opened | None:
     # In a box, the types may stand between the names and the rule.
     top = next((i for i in rules if rule - 5 < i < rule and lines[i].startswith("┌")), rule - 2)
     header = lines[top + 1]
+    if (
+        top >= 0
+        and top not in rules
+        and len(BAR.findall(lines[top])) == len(BAR.findall(header)) > 0
+    ):
+        return None  # rows stand above it, so it is a row of dashes for missing values
     if BAR.search(header):
         split = _at_bars(has_frame=bool(BAR.match(header.strip())))
     elif re.fullmatch(r"\s*-+( +-+)+\s*", lines[rule]) or (
@@ -69,6 +76,6 @@ def _rows(text: Text, first: int) -> Iterator[str]:
             has_ended = n > 0 and BAR.search(text.head[first - 2]) is not None
         elif has_ended and (BAR.search(line) or re.fullmatch(r"[-+ ]*-[+ ]+-[-+ ]*\n", line)):
             raise InputError(f"{title} holds more than one table. Keep the one to score.")
-        elif not has_ended and not RULE.fullmatch(line) and not line.startswith("```"):
+        elif not has_ended and not INNER_RULE.fullmatch(line) and not line.startswith("```"):
             n += 1
             yield line

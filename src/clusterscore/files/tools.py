@@ -80,7 +80,8 @@ MEMBER_FORMS: list[tuple[str, str, Callable[[Text], Members]]] = [
     ("UCLUST records", r"\A(#.*\n|\s*\n)*[SHN]\t(\d+|\*)\t(\d+|\*)(\t[^\t\n]*){7}\n", _uclust),
     (
         "OrthoFinder groups",
-        r'(?i)\A[ "]*(Orthogroup|HOG|)[ "]*[\t,;](?!.*Total"?\n).*\n[ "]*(N\d+\.H)?OG\d+[ "]*[\t,;]',
+        r'(?i)\A[ "]*(Orthogroup|HOG|)[ "]*[\t,;](?!.*Total"?\n).*\n'
+        r'[ "]*(N\d+\.H)?OG\d+[ "]*[\t,;]',
         _orthofinder,
     ),
     ("OrthoFinder groups", r"\AOG\d+: ", _one_group_a_line),
