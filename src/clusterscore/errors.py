@@ -1,6 +1,7 @@
 """The one exception for bad input, and the wording that its messages share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
 
@@ -11,6 +12,15 @@ READ_OPTIONS = ("similar", "number_from", "strip_id", "matrix")
 
 class InputError(ValueError):
     """Input that cannot be scored, or that could be read in two ways."""
+
+
+@contextmanager
+def within(what: str | None) -> Iterator[None]:
+    """Say where an error arose."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In {what}: {error}" if what else str(error)) from None
 
 
 def option(keyword: str, value: object = ...) -> str:

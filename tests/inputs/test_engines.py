@@ -336,3 +336,13 @@ def test_a_large_file_is_checked_as_a_small_one_is(write, monkeypatch):
     ]:
         with pytest.raises(cs.InputError, match=cause):
             cs.evaluate("t", "p", data=write("t,p\n" + rows))
+
+
+@pytest.mark.parametrize("frame", LAZY, indirect=True)
+def test_a_summary_of_floats_and_booleans(frame, no_cells):
+    columns = {"t": [0.0, 0.0, 1.0, float("nan"), 2.0], "p": [True, True, False, False, True]}
+    options = {"noise": False, "unassigned": "drop", "ignore": 2}
+    assert (
+        cs.evaluate("t", "p", data=frame(columns), **options).coverage
+        == cs.evaluate(*columns.values(), **options).coverage
+    )

@@ -194,3 +194,19 @@ def test_score_names_the_verb_and_the_command_takes_it(write, run):
     args = *files, "--truth-id", "1", "--pred-format", "groups"
     assert "the verb overlap" in run("score", *args)[2]
     assert run("overlap", *args, "--require", "omega==1")[0] == 0
+
+
+def test_flat_labels_pair_as_in_evaluate(write):
+    series = pd.Series([0, 0, 1, 1], [3, 1, 2, 0])
+    assert cs.overlap(series, [0, 0, 1, 1]).omega == cs.overlap(series, [[3, 1], [2, 0]]).omega == 1
+    assert cs.overlap(cs.read(write("3 1\n2 0\n"), groups=True), [[0, 2], [1, 3]]).omega == 1
+    text = pd.DataFrame({"id": ["a"], "group": ["x"]})
+    for sides in (
+        (series, pd.Series([0, 0, 1, 1])),
+        (series, np.eye(4)),
+        (text, [["a"]]),
+        ("t", "p"),
+        (),
+    ):
+        with pytest.raises(cs.InputError):
+            cs.overlap(*sides)

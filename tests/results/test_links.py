@@ -104,3 +104,21 @@ def test_a_sweep_refuses_an_unstated_sample():
     links = cs.links(range(0, 40, 2), range(1, 40, 2), np.linspace(0, 1, 20))
     with pytest.raises(cs.InputError, match="looks like a sample"):
         cs.sweep({0: "a", 2: "b", 3: "b"}, links)
+
+
+def test_other_inputs_beside_links_keep_their_own_pairing():
+    links, pred = cs.links(["d", "b"], ["c", "a"]), {"a": 1, "b": 1, "c": 1, "d": 2}
+    weights = {"a": 1, "b": 1, "c": 1, "d": 9.5}
+    assert (
+        cs.evaluate(links, pred, weights=[*weights.values()]).ari
+        == cs.evaluate(links, pred, weights=weights).ari
+    )
+    with pytest.raises(cs.InputError, match="only positions"):
+        cs.compare(pd.Series([0, 1], [1, 0]), {"array": [0, 1], "links": cs.links([0], [1])})
+    assert cs.overlap({"a": 0, "b": 0, "c": 1}, cs.links(["a"], ["b"])).onmi == 1
+
+
+@pytest.mark.parametrize("odd", [-1, "-1", (0, 1), 0.5])
+def test_any_id_can_be_linked(odd):
+    links = cs.links([odd, 6], [5, 7])
+    assert cs.evaluate({odd: "a", 5: "a", 6: "b", 7: "b"}, links, unassigned="singletons").ari == 1

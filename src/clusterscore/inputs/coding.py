@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from clusterscore.errors import InputError, option
-from clusterscore.table.labels import Array, Coded, Ints, hashes, not_flat, not_whole, objects
+from clusterscore.table.labels import (
+    Array,
+    Coded,
+    Ints,
+    hashes,
+    not_flat,
+    not_whole,
+    objects,
+    ranks,
+)
 from clusterscore.table.tally import run_starts
 from clusterscore.table.threads import BLOCK, blocks, in_threads
 
@@ -181,9 +190,8 @@ def _by_hash(digests: Array) -> tuple[Ints, Ints]:
     distinct, codes = _factorise(digests)
     example = np.empty(len(distinct), np.int64)
     example[codes] = np.arange(len(codes))
-    order, rank = np.argsort(example), np.empty_like(example)  # labels in row order read faster
-    rank[order] = np.arange(len(order))
-    return rank.take(codes), example.take(order)
+    order = np.argsort(example)  # labels in row order read faster
+    return ranks(order).take(codes), example.take(order)
 
 
 def _from_fixed_text(values: Array) -> Coded:

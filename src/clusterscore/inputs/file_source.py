@@ -83,7 +83,7 @@ class FileSource(Source):
         elif isinstance(cells, np.ndarray) and cells.dtype == object:
             cells = cells.tolist()
         raw = Coded.of(cells) if isinstance(cells, list) else code(cells)
-        used = np.flatnonzero(np.bincount(raw.index, minlength=len(raw.labels)))
+        used = np.flatnonzero(raw.used)
         texts = Coded.of([*map(self.file.label, raw.labels[used].tolist())])
         place = np.zeros(len(raw.labels), np.int64)
         place[used] = texts.codes

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 import narwhals as nw
@@ -23,7 +24,11 @@ def prepared(cells: Frame, name: str, source: Source) -> tuple[Frame, bool]:
     if kind.is_integer():
         return cells, False
     if not isinstance(source, FileSource):
-        plainer = frames.nan_as_null(name) if kind.is_float() else nw.col(name).cast(nw.String)
+        plainer = nw.col(name).cast(nw.String)
+        if kind.is_float():
+            plainer = frames.nan_as_null(name)
+        elif kind == nw.Boolean:
+            plainer = plainer.str.replace("true", "True").str.replace("false", "False")
         return cells.with_columns(plainer), kind.is_float()
     relation = cells.to_native()
     own = str(relation.types[relation.columns.index(name)])
@@ -59,18 +64,14 @@ class LabelColumn:
         given = [] if self.values is UNSET else list(self.values)  # type: ignore[call-overload]
         numbers = [x for x in map(as_number, [*given, *range(LOWEST_NOISE, 0)]) if x is not None]
         if self._is_text:
-            digits = "|".join(re.escape(f"{abs(x).normalize():f}".lstrip("0")) for x in numbers)
-            spelt = rf"^[-+\x{{2212}}]?(0*({digits})\.?0*|[0-9.]+[eE][-+]?[0-9]{{1,2}})$".replace(
-                r"\x{2212}", "\u2212"
-            )
-            special = column.is_in(["", *MISSING_TEXTS, *map(str, given)]) | column.str.contains(
-                spelt
-            )
+            special = column.is_in(["", *MISSING_TEXTS, *map(str, given)])
+            special |= column.str.contains(_spellings_of(numbers))
             lower = labels.filter(column.str.starts_with("-") & ~special).head(20)
         else:
             whole = [int(x) for x in numbers if x == int(x) and abs(x) < 2**63]
             is_signed = not self.cells.collect_schema()[self.name].is_unsigned_integer()
-            special = column.is_in([x for x in whole if x >= 0 or is_signed])
+            as_kind = float if self.cells.collect_schema()[self.name].is_float() else int
+            special = column.is_in([as_kind(x) for x in whole if x >= 0 or is_signed])
             lower = labels.filter(column < LOWEST_NOISE if is_signed else column < 0).head(1)
         odd = [labels.filter(special).unique(), lower]
         if self.cells.collect_schema()[self.name].is_float():
@@ -99,18 +100,24 @@ class LabelColumn:
                 return column.cast(nw.Int64)
         return column
 
-    def has_labels_to_merge(self) -> bool:
-        """Refuses a file's similar labels, as a file that is read into memory does."""
-        if not isinstance(self.source, FileSource) or not self._is_text:
-            return False
-        if self.source.file.similar is not None:
-            return self.source.file.similar == "merge"
+    @property
+    def needs_merging(self) -> bool:
+        source = self.source
+        return isinstance(source, FileSource) and self._is_text and source.file.similar == "merge"
+
+    def refuse_similar_labels(self) -> None:
+        """The engine finds the suspects, and the file's own rule judges them."""
+        if not isinstance(self.source, FileSource) or not self._is_text or self.source.file.similar:
+            return
         labels = self.cells.to_native().project(f"{self.name} AS label")
         key = r"regexp_replace(lower(label), '\s|^0+|\.0*$', '', 'g')"
-        odd = labels.filter(f"{key} <> label").project(f"{key} AS key")
-        if odd.limit(1).fetchall():
-            sets = labels.aggregate(f"min(label) AS one, max(label) AS other, {key}").filter(
-                "one <> other"
-            )
-            self.source.labels([x for pair in sets.limit(1000).fetchall() for x in pair[:2]])
-        return False
+        if labels.filter(f"{key} <> label").limit(1).fetchall():
+            sets = labels.aggregate(f"min(label) AS one, max(label) AS other, {key}")
+            pairs = sets.filter("one <> other").project("one, other").limit(1000).fetchall()
+            self.source.labels([label for pair in pairs for label in pair])
+
+
+def _spellings_of(numbers: list[Decimal]) -> str:
+    """A pattern for these numbers, with any sign or zeros, and for any number with an exponent."""
+    digits = "|".join(re.escape(f"{abs(x).normalize():f}".lstrip("0")) for x in numbers)
+    return f"^[-+\u2212]?(0*({digits})[.]?0*|[0-9.]+[eE][-+]?[0-9]{{1,2}})$"

@@ -32,7 +32,7 @@ class Links:
         check_lengths(["left", "right", "score"][: len(given)], [len(x) for x in given])
         both = np.concatenate([left, right])
         coded = code(both) if both.dtype == np.int64 else Coded.of(both.tolist())
-        used = np.bincount(coded.index, minlength=len(coded.labels)) > 0
+        used = coded.used
         ids, ends = coded.labels[used], (used.cumsum() - 1)[coded.index].reshape(2, -1)
         if ids.dtype == object:
             absent = np.array([type(x) is not str and is_absent(x) for x in ids.tolist()], bool)

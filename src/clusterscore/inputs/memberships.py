@@ -1,12 +1,12 @@
 """Overlapping groups, from any container or file, through the usual plan."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
-from clusterscore.errors import InputError, examples
+from clusterscore.errors import InputError, examples, option
 from clusterscore.files import spelling
 from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace
@@ -16,15 +16,14 @@ from clusterscore.inputs.containers import checked_members
 from clusterscore.inputs.dataset import rules_of
 from clusterscore.inputs.file_source import FileSource
 from clusterscore.inputs.ids import check_lengths, id_values, no_match
-from clusterscore.inputs.links import Links
 from clusterscore.inputs.options import Labels, Options
+from clusterscore.inputs.pairing import has_own_index
 from clusterscore.inputs.plan import Column, Origin
 from clusterscore.inputs.planning import Request, make_plan
-from clusterscore.inputs.sources import Source, names_file
+from clusterscore.inputs.sources import Container, Source
 from clusterscore.table.cover import Cover, Side
-from clusterscore.table.groups import Groups
+from clusterscore.table.groups import tidied
 from clusterscore.table.labels import Array, Coded, Ints, Mask, is_none
-from clusterscore.table.rules import Rules
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray, range)
 
@@ -33,7 +32,7 @@ COLLECTIONS = (list, tuple, set, frozenset, np.ndarray, range)
 class Memberships:
     cover: Cover
     origin: Origin
-    rules: Rules
+    unmatched: list[tuple[str, object]]  # values of `ignore` and `noise`
     empty_groups: int
     repeats: int  # of a member within a group
 
@@ -54,42 +53,56 @@ class Members(Source):
         return [self._columns[place] for place in places]
 
 
-def _as_source(title: str, given: Labels) -> Labels:
-    """Names of columns, files and links stay as they are."""
-    if given is None or isinstance(given, int | Links) or names_file(given):
-        return given
-    given = getattr(given, "communities", given)
-    if isinstance(given, Mapping):
-        return Members(title, list(given), list(given.values()))
-    ids = getattr(given, "index", None) if library(given) == "pandas" else None
-    shape = getattr(given, "shape", ())
-    if len(shape) == 2:
-        return _of_matrix(title, given, ids)
-    if shape:
-        return Members(
-            title,
-            np.arange(shape[0]) if ids is None else ids,
-            given,
-            shape[0] if ids is None else None,
+def _sources(truth: Labels, pred: Labels) -> list[Labels]:
+    """Groups and matrices become sources. Beside them, flat labels have their positions for ids."""
+    sides = {"truth": _of_groups("truth", truth), "pred": _of_groups("pred", pred)}
+    if not any(isinstance(side, Members) for side in sides.values()):
+        return list(sides.values())
+    for title, side in sides.items():
+        if library(side) == "pandas":
+            sides[title] = Members(title, side.index, side)
+        elif isinstance(side, list | tuple | range) or hasattr(side, "shape"):
+            sides[title] = Members(title, np.arange(len(side)), side, len(side))
+    lengths = [getattr(side, "rows", None) for side in sides.values()]
+    if any(lengths) and any(map(has_own_index, (Container("", truth), Container("", pred)))):
+        raise InputError(
+            "One side has an index of its own and the other has only positions, so rows could be "
+            "paired either way. Give both their ids, or pass both as arrays."
         )
-    groups: list[Labels] = list(checked_members(given))
+    if all(lengths):
+        check_lengths(list(sides), [n or 0 for n in lengths])
+    return list(sides.values())
+
+
+def _of_groups(title: str, given: Labels) -> Labels:
+    """All but a matrix or lists of members stays as it is."""
+    given = getattr(given, "communities", given)
+    if len(shape := getattr(given, "shape", ())) == 2:
+        return _of_matrix(title, given, given.index if library(given) == "pandas" else None)
+    if shape or isinstance(given, Mapping | str) or not isinstance(given, Iterable):
+        return given
+    groups: list[Labels] = list(given)
     if groups and not isinstance(groups[0], COLLECTIONS):  # a label for each item
-        return Members(title, np.arange(len(groups)), groups, len(groups))
+        return groups
     groups = [x.tolist() if isinstance(x, np.ndarray) else checked_members(x) for x in groups]
     sizes, members = np.fromiter(map(len, groups), np.int64, len(groups)), [*chain(*groups)]
     if any(isinstance(x, float) and x % 1 for x in members[:1000]):
         raise _fractional(title, members[:4])
-    numbers = np.arange(len(groups))
-    return Members(
-        title, members, Coded(numbers.repeat(sizes), numbers), empty=int((sizes == 0).sum())
-    )
+    numbers, empty = np.arange(len(groups)), int((sizes == 0).sum())
+    return Members(title, members, Coded(numbers.repeat(sizes), numbers), empty=empty)
 
 
 def _of_matrix(title: str, matrix: Labels, ids: Labels) -> Members:
     """A row for each item, and a column for each group."""
     from scipy.sparse import coo_array
 
-    entries = coo_array(matrix if hasattr(matrix, "tocoo") else np.asarray(matrix, float))
+    try:
+        entries = coo_array(matrix if hasattr(matrix, "tocoo") else np.asarray(matrix, float))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{title} is no matrix of 0 and 1. If its rows are ids with labels, pass it as "
+            f"{option('data')}, and name its columns and its {option('id')}."
+        ) from None
     if len(odd := entries.data[(entries.data != 0) & (entries.data != 1)]):
         raise _fractional(title, odd[:4].tolist())
     n, k = entries.shape
@@ -130,7 +143,7 @@ def _one_label_a_row(source: Source, cells: Cells) -> tuple[Ints, Coded]:
     is_plain = (
         isinstance(cells, Coded) or getattr(getattr(cells, "dtype", None), "kind", "O") in "biufUS"
     )
-    if not is_plain:
+    if not is_plain and isinstance(cells, Iterable) and not isinstance(cells, str):
         cells = listed(cells)
         if any(isinstance(cell, Mapping) for cell in cells):
             raise _fractional(source.title, cells[:1])
@@ -142,11 +155,11 @@ def _one_label_a_row(source: Source, cells: Cells) -> tuple[Ints, Coded]:
 
 
 def read_memberships(truth: Labels, pred: Labels, options: Options) -> Memberships:
-    given = [_as_source(title, x) for title, x in (("truth", truth), ("pred", pred))]
-    if all(isinstance(x, Members) and x.rows is not None for x in given):
-        check_lengths(["truth", "pred"], [x.rows for x in given])
     with Workspace() as space:
-        plan = make_plan(Request(given[0], given[1], options), space)
+        truth, pred = _sources(truth, pred)
+        plan = make_plan(Request(truth, pred, options), space)
+        if plan.weight:
+            raise InputError("A table of counts does not say which items are in several groups.")
         loaded, columns = memory.Loaded.of(plan), plan.columns
         rules = rules_of(plan, options)
 
@@ -155,26 +168,36 @@ def read_memberships(truth: Labels, pred: Labels, options: Options) -> Membershi
                 return loaded.ids(plan.ids[column.source])
             return np.arange(len(loaded.cells[column]))
 
-        ids, titles = [*map(ids_of, columns)], [column.source.title for column in columns]
         labels = [_one_label_a_row(column.source, loaded.cells[column]) for column in columns]
+        ids, titles = [*map(ids_of, columns)], [column.source.title for column in columns]
     if not plan.joined:
         check_lengths(titles, [len(own) for own in ids])
-    every, places = memory.places(ids, titles, may_repeat=True)
+    every, places = memory.checked_places(ids, titles, may_repeat=True)
     sides = np.sum([np.bincount(own, minlength=len(every)) > 0 for own in places], axis=0)
     if all(map(len, ids)) and sides.max() < 2:
         raise no_match(titles, [own[:20].tolist() for own in ids])
-    memory.check_unmatched(plan, [column.source for column in columns], every, places)
+    if plan.joined:
+        memory.check_unmatched(plan, [column.source for column in columns], every, places)
     item, n = (sides > 0).cumsum() - 1, int((sides > 0).sum())
-    found = [
-        _side(title, item[place[rows]], own, is_no_group, n)
-        for title, place, (rows, own), is_no_group in zip(
-            titles, places, labels, (rules.unknown, rules.noisy), strict=True
-        )
-    ]
+    found = []
+    for column, place, (rows, own), rule in zip(
+        columns, places, labels, (rules.unknown, rules.noisy), strict=True
+    ):
+        items, title = item[place[rows]], column.source.title
+        if column.source.lacking_are_alone:  # an id in no link is a group by itself
+            codes = np.arange(n)
+            codes[items] = items[own.index]
+            items, own = np.arange(n), Coded(codes, np.arange(n))
+        found.append(_side(title, items, own, rule, n))
+    unmatched = (
+        rules.unmatched(*(tidied(own).labels for _, own in labels))
+        if options.keys() & {"ignore", "noise"}
+        else []
+    )
     empty = sum(column.source.empty for column in columns if isinstance(column.source, Members))
     repeats = sum(repeats for _, repeats in found) if len(plan.sources) > 1 else 0
     cover = Cover(found[0][0], found[1][0], every[sides > 0])
-    return Memberships(cover, plan.origin(next(iter(plan.preds))), rules, empty, repeats)
+    return Memberships(cover, plan.origin(next(iter(plan.preds))), unmatched, empty, repeats)
 
 
 def _side(
@@ -183,7 +206,7 @@ def _side(
     """One side's matrix, and how many memberships were listed again."""
     from scipy.sparse import csr_array
 
-    groups = Groups.of(Coded(labels.index, labels.labels), np.ones(len(items), np.int64)).tidied()
+    groups = tidied(labels)
     is_group = ~(is_no_group(groups.labels) | is_none(groups.labels))
     if not is_group.any():
         raise InputError(f"There is no group in {title}, so there is nothing to score.")

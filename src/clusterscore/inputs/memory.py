@@ -25,7 +25,7 @@ from clusterscore.inputs.options import Labels
 from clusterscore.inputs.plan import INDEX, Column, Plan
 from clusterscore.inputs.rows import Rows
 from clusterscore.inputs.sources import Container, Source
-from clusterscore.table.labels import Array, Coded, Ints
+from clusterscore.table.labels import MISSING_TEXTS, Array, Coded, Ints, ranks
 from clusterscore.table.tally import SAMPLE, WrongGuess
 from clusterscore.table.threads import BLOCK, side_by_side
 
@@ -56,7 +56,7 @@ def rows_of(plan: Plan) -> Rows:
         check_lengths([*map(described, lengths)], list(lengths.values()))
         for source in plan.ids.keys() & lengths.keys():
             if plan.ids[source][0].source is source:
-                places([loaded.ids(plan.ids[source])], [source.title])
+                checked_places([loaded.ids(plan.ids[source])], [source.title])
         ids = loaded.row_names(plan.row_names)
     truth, *others = coded
     return Rows(
@@ -122,7 +122,7 @@ def coded_together(ids: Sequence[Array]) -> tuple[Array, list[Ints]]:
     return every.labels, np.split(every.index, np.cumsum([len(own) for own in ids])[:-1])
 
 
-def places(
+def checked_places(
     ids: Sequence[Array], titles: Sequence[str], *, may_repeat: bool = False
 ) -> tuple[Array, list[Ints]]:
     """The same, once each source's ids are checked."""
@@ -144,14 +144,13 @@ def _join(
     """A full join: its ids, and the rows that each source's go to. The truth's come first."""
     owners = list(dict.fromkeys(plan.ids[source][0].source for source in plan.sources))
     ids = [loaded.ids(plan.ids[owner]) for owner in owners]
-    every, found = places(ids, [owner.title for owner in owners])
+    every, found = checked_places(ids, [owner.title for owner in owners])
     row_of, n = np.full(len(every), -1), 0
     for owner, own, place in zip(owners, ids, found, strict=True):
         known = row_of[place]
         is_matched = (known >= 0) & (known < len(ids[0]))
-        has_no_links = not (len(own) and n) and (
-            owner.lacking_are_alone or owners[0].lacking_are_alone
-        )
+        is_empty = len(own) == 0 or n == 0
+        has_no_links = is_empty and (owner.lacking_are_alone or owners[0].lacking_are_alone)
         if owner is not owners[0] and not is_matched.any() and not has_no_links:
             raise no_match(
                 [owners[0].title, owner.title], [ids[0][:20].tolist(), own[:20].tolist()]
@@ -205,12 +204,14 @@ def _components(column: Coded, rows: Ints, ids: Array) -> Coded:
     """Linked ids over all the joined rows: an id in no link is alone, and names its own group."""
     codes = np.arange(len(ids))
     codes[rows] = rows[column.index]
-    if ids.dtype == object:
-        return Coded(codes, ids)
-    order = np.argsort(ids)
-    rank = np.empty_like(order)
-    rank[order] = np.arange(len(order))
-    return Coded(rank[codes], ids[order])
+    if ids.dtype != object and ids.min() >= 0:
+        order = np.argsort(ids)
+        return Coded(ranks(order)[codes], ids[order])
+    # Numbers stand in for ids that are no labels, or that a rule would read as noise or unknown.
+    are_names = all(
+        type(x) is str and x[:1] not in "-\u2212" and x not in MISSING_TEXTS for x in ids.tolist()
+    )
+    return Coded(codes, ids if are_names else np.arange(len(ids)))
 
 
 def _is_long(column: Cells) -> bool:

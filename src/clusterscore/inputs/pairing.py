@@ -28,7 +28,7 @@ def find_ids(roles: Roles, by_order: bool) -> None:
         if roles.ids:
             raise InputError(f"{option('by_order', True)} cannot pair an input that has ids.")
         return
-    if all(_has_own_index(source) and source not in roles.ids for source in sources):
+    if all(has_own_index(source) and source not in roles.ids for source in sources):
         return
     _number_rows(roles)
     if not roles.ids:
@@ -50,7 +50,7 @@ def _same_ids(source: Source, names: list[str], is_truth: bool) -> list[int]:
     """The columns that another source's ids are named after."""
     if names and all(x and not x.isdigit() and named(source.names, x) for x in names):
         return [source.find(name) for name in names]
-    if _has_own_index(source):
+    if has_own_index(source):
         return [INDEX]
     advice = f"name its id column with {option('truth_id' if is_truth else 'pred_id')}"
     if not FLAGS.get():
@@ -152,6 +152,7 @@ def pair(
         ids = _beside_ids(sources, ids)
         joined = len(set(ids.values())) > 1
     else:
+        _refuse_shuffled_row_names(sources)
         ids = _by_indexes(sources, weights)
         joined = bool(ids)
     if len(sources) > 1 and not all(source.has_order for source in sources):
@@ -173,15 +174,23 @@ def _ids_beside_links(
 ) -> tuple[Column, ...]:
     if source in ids:
         return ids[source]
-    if _has_own_index(source) or isinstance(source.index, list):
+    if has_own_index(source) or isinstance(source.index, list):
         return (Column(source, INDEX),)
     if isinstance(source, FileSource) and source.file.number_from is not None:
         return (Column(source, ROW_NUMBER),)
     if not isinstance(source, Container):
         raise InputError(f"Links hold ids, so name those of {source.title} with {option('id')}.")
-    followed = next((x for x in sources if not isinstance(x, Container | LinkedIds)), None)
-    if followed or source is weights:
-        return _ids_beside_links(followed or sources[0], sources, ids, None)
+    others = [x for x in sources if x is not source and not isinstance(x, LinkedIds)]
+    followed = next((x for x in others if source is weights or not isinstance(x, Container)), None)
+    if followed:
+        return _ids_beside_links(followed, sources, ids, None)
+    if keyed := [
+        x for x in others if x is not weights and (has_own_index(x) or isinstance(x.index, list))
+    ]:
+        raise InputError(
+            f"{keyed[0].title} and the links have ids, but {source.title} has only positions. "
+            "Give it ids too, as a dict or a Series."
+        )
     return (Column(source, ROW_NUMBER),)
 
 
@@ -237,6 +246,22 @@ def _by_indexes(sources: Sequence[Source], weights: Source | None) -> Ids:
     return {x: (Column(x if x in keyed else keyed[0], INDEX),) for x in sources}
 
 
+def _refuse_shuffled_row_names(sources: Sequence[Source]) -> None:
+    """A Series that is indexed by a file's row names must not pair with it by position."""
+    file = sources[0] if sources[0].is_file else sources[-1]
+    if not isinstance(file, FileSource) or not (
+        file.names[0] in UNNAMED or file.opened.row_names == 0
+    ):
+        return
+    for source in filter(has_own_index, sources):
+        names, index = file.ids(file.load([0])[0]).tolist(), as_saved(source.index).tolist()
+        if names != index and not set(names).isdisjoint(index):
+            raise InputError(
+                f"The index of {source.title} holds the row names of {file.title}, in another "
+                f"order. Join on them with {option('id', 1)}, or use {option('by_order', True)}."
+            )
+
+
 def _indexes_differ(own: Source, positional: Source) -> InputError:
     advice = "If its positions are the ids, pass dict(enumerate(labels))."
     if not isinstance(own.index, list):  # a dict's order seldom means anything
@@ -249,7 +274,7 @@ def _indexes_differ(own: Source, positional: Source) -> InputError:
     )
 
 
-def _has_own_index(source: Source) -> bool:
+def has_own_index(source: Source) -> bool:
     return library(source.index) == "pandas" and not _is_default(source.index)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.inputs.rows import Rows
 from clusterscore.table.counted import Table
-from clusterscore.table.groups import Groups
+from clusterscore.table.groups import Groups, tidied
 from clusterscore.table.labels import Coded, Ints, Mask, is_none, objects
 from clusterscore.table.rules import Rules
 from clusterscore.table.selection import Selection
@@ -69,8 +69,12 @@ class Run:
 
 
 def run_of(rows: Rows, rules: Rules) -> Run:
-    if rows.sizes is not None:
-        rows = rows[rows.counts]
+    weightless: list[str] = []
+    if rows.weights_are and not rows.has_weight.all():
+        every = Stack.of(replace(rows, times=None), rows.truth, rows.truth).names.labels.tolist()
+        rows = rows[rows.has_weight]
+        weighted = set(Stack.of(rows, rows.truth, rows.truth).names.labels.tolist())
+        weightless = [str(name) for name in every if name not in weighted]
     stack = Stack.of(rows, rows.truth, rows.preds[0])
     table, labels = stack.table, stack.names.labels
     selection = Selection.of(table, rules)
@@ -94,12 +98,12 @@ def run_of(rows: Rows, rules: Rules) -> Run:
         [str(x) for x in labels[which].tolist() if x is not None]
         for which in (has_truth, ~has_truth)
     )
-    return Run(selections, names, has_truth, left_out)
+    return Run(selections, names, has_truth, left_out + weightless)
 
 
 def _one_by_one(rows: Rows, has_truth: Mask, rules: Rules) -> list[Selection]:
     """With sizes, each data set has shuffles of its own."""
-    tidy = [Groups.of(Coded(x.index, x.labels), np.ones(len(x))).tidied().codes for x in rows.per]
+    tidy = [tidied(x).codes for x in rows.per]
     order = np.lexsort(tidy[::-1])
     starts = np.unique(np.concatenate([run_starts(codes[order]) for codes in tidy]))
     parts = zip(np.split(order, starts[1:]), has_truth, strict=True)

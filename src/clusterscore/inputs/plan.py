@@ -42,6 +42,7 @@ class Origin:
     weights: str | None = None
     reading: str | None = None
     from_files: bool = False  # whether all the labels were read as text
+    passed_over: Sequence[str] = ()
     similar: str | None = None  # what became of a file's similar labels
 
 
@@ -83,7 +84,9 @@ class Plan:
 
     @property
     def id_titles(self) -> list[str]:
-        names = (x.source.names[x.place] if x.place >= 0 else "" for x in self.row_names)
+        names = [x.source.names[x.place] if x.place >= 0 else "" for x in self.row_names]
+        if [x.place for x in self.row_names] == [INDEX]:
+            names = [name or "" for name in getattr(self.row_names[0].source.index, "names", [""])]
         titles = (str(name).lstrip("@#") for name in names)
         return ["id" if x.isdigit() or x in ("", "_index") else x for x in titles] or ["row"]
 
@@ -95,7 +98,9 @@ class Plan:
         files = [x.file for x in (self.truth.source, column.source) if isinstance(x, FileSource)]
         similar = next((file.similar for file in files if file.similar), None)
         weights = self.weight.name if self.weight else None
-        return Origin(self.truth.name, name, weights, self.reading, len(files) == 2, similar)
+        return Origin(
+            self.truth.name, name, weights, self.reading, len(files) == 2, self.passed_over, similar
+        )
 
     @property
     def reading(self) -> str | None:

@@ -1,6 +1,6 @@
 """From a verb's arguments to a plan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from clusterscore.errors import InputError, option
@@ -42,7 +42,7 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     truth, weights, given = flattened(request.truth, options.get("weights"), given)
 
     def column(title: str, labels: Labels) -> Column:
-        if roles.sources and _is_name(labels):
+        if roles.sources and is_name(labels):
             return roles.take_other(labels)
         return _as_column(title, labels, roles)
 
@@ -52,7 +52,7 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     if isinstance(first, FileSource) and first.opened.is_table_of_counts:
         truth, wanted, weight = "class", ["cluster"], roles.take_other("count")
     per = tuple(column("per", labels) for labels in request.per)
-    if first is None or not (truth is None or _is_name(truth)):
+    if first is None or not (truth is None or is_name(truth)):
         truth = _as_column(request.roles[0], truth, roles)
         roles.labels.append(truth)
     elif truth is not None:
@@ -75,7 +75,7 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     return plan
 
 
-def _is_name(value: object) -> bool:
+def is_name(value: object) -> bool:
     return isinstance(value, str | int)
 
 
@@ -84,10 +84,13 @@ def _with_files_as_data(request: Request) -> Request:
     truth, options = request.truth, request.options
     if options.get("data") is not None or isinstance(truth, str) or not names_file(truth):
         return request
-    preds = as_list(request.preds) if request.many else [request.preds]
-    if isinstance(request.preds, Links | LinkedIds) or request.is_truth_only:
-        return replace(request, truth=None, options=options | {"data": truth})
-    return replace(request, truth=None, preds=None, options=options | {"data": [truth, *preds]})
+    preds = request.preds
+    if request.many and isinstance(preds, Mapping) and any(map(names_file, preds.values())):
+        raise InputError("Files are named after themselves: give them as a list, not as a dict.")
+    files = list(preds) if request.many and isinstance(preds, list | tuple) else [preds]
+    if files and all(map(names_file, files)):
+        return replace(request, truth=None, preds=None, options=options | {"data": [truth, *files]})
+    return replace(request, truth=None, options=options | {"data": truth})
 
 
 def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Labels]]:
@@ -95,27 +98,29 @@ def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Labels]]
     preds, has_data = request.preds, request.options.get("data") is not None
     if request.is_truth_only:
         return [], {}
-    if has_data and (preds is None or _is_name(preds)):
+    if has_data and (preds is None or is_name(preds)):
         return as_list(preds), {}
     if not request.many:
         return [], {request.roles[1]: preds}
     is_index = library(preds) == "pandas" and not hasattr(preds, "index")  # as in df.columns[1:]
+    is_listing = isinstance(preds, Iterable) and not (isinstance(preds, Mapping) or library(preds))
+    preds = as_list(preds) if is_index or is_listing else preds
+    if has_data and isinstance(preds, list) and all(map(is_name, preds)):
+        return preds, {}
     if isinstance(preds, Mapping):
-        given = {str(name): labels for name, labels in preds.items()}
-        if len(given) < len(preds):
-            raise InputError("Two clusterings have the same name, once names are written as text.")
+        named = list(preds.items())
     elif hasattr(preds, "columns"):
-        given = {str(name): preds[name] for name in getattr(preds, "column_names", preds.columns)}
+        named = [(name, preds[name]) for name in getattr(preds, "column_names", preds.columns)]
+    elif isinstance(preds, list | tuple) and not any(x is None or is_name(x) for x in preds):
+        named = list(enumerate(preds))
     else:
-        listed: list[Labels] = as_list(preds) if is_index or not library(preds) else [None]
-        if has_data and all(map(_is_name, listed)):
-            return listed, {}
-        if not isinstance(preds, list | tuple) or any(x is None or _is_name(x) for x in listed):
-            raise InputError(
-                "Give the clusterings as a dict of name to labels, or as column names with "
-                f"{option('data')}."
-            )
-        given = {str(i): labels for i, labels in enumerate(listed)}
+        raise InputError(
+            "Give the clusterings as a dict of name to labels, or as column names with "
+            f"{option('data')}."
+        )
+    given = {str(name): labels for name, labels in named}
+    if len(given) < len(named):
+        raise InputError("Two clusterings have the same name, once names are written as text.")
     if not given:
         raise InputError("There are no clusterings to compare.")
     return [], given
@@ -133,14 +138,15 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
         raise InputError(f"{keyword} takes one input, or two: the truth's, then the prediction's.")
     if sum(getattr(x, "path", x) == "-" for x in inputs if names_file(x)) > 1:
         raise InputError("Standard input can be read only once.")
-    truths = [request.truth] if _is_name(request.truth) else []
+    truths = [request.truth] if is_name(request.truth) else []
     if len(inputs) == 1:
-        others = [x for x in (options.get("weights"), *request.per) if _is_name(x)]
+        others = [x for x in (options.get("weights"), *request.per) if is_name(x)]
         asked, titles = [truths + wanted + others], ["the frame"]
     else:
         asked = [truths] + [wanted] * (len(inputs) - 1)
         titles = ["the truth frame", *(f"prediction frame {n}" for n in range(1, len(inputs)))]
-        titles[1:] = titles[1:] if len(inputs) > 2 else ["the prediction frame"]
+        if len(inputs) == 2:
+            titles[1] = "the prediction frame"
     typed = [x for key in ("ignore", "noise") for x in as_list(options.get(key)) if x is not UNSET]
     sources, places = [], []
     for data, title, names in zip(inputs, titles, asked, strict=True):
@@ -192,7 +198,7 @@ def _as_column(title: str, labels: Labels, roles: Roles) -> Column:
 
 
 def _named_pred(name: str, labels: Labels, roles: Roles) -> Column:
-    if roles.sources and _is_name(labels):
+    if roles.sources and is_name(labels):
         return roles.take_preds(labels, glob=False)[0]
     return _as_column(name, labels, roles)
 

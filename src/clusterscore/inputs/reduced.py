@@ -48,8 +48,10 @@ def select_in(engine: Engine, pred: int, rules: Rules) -> "Selection | Reduced":
         LabelColumn(cells, "p", clustering, rules.noise),
     )
     reduced = Reduced(engine, pred, rules, *columns)
-    if any(column.has_labels_to_merge() for column in columns):
+    if any(column.needs_merging for column in columns):
         return reduced.selection
+    for column in columns:
+        column.refuse_similar_labels()
     if reduced.census.no_cluster + reduced.census.no_truth == reduced.census.read:
         engine.check_match()
     engine.space.outlive(engine)
@@ -188,7 +190,9 @@ class Reduced:
     def _kept(self, frame: Frame) -> Frame:
         """DuckDB sums to 128 bits, which is slow to join and to group by."""
         sums = [
-            x for x, kind in frame.collect_schema().items() if kind == nw.Int128 and x not in "tp"
+            x
+            for x, kind in frame.collect_schema().items()
+            if kind == nw.Int128 and x not in ("t", "p")
         ]
         narrowed = frame.with_columns(nw.col(sums).cast(nw.Int64)) if sums else frame
         return frames.kept(narrowed, self.engine.space)

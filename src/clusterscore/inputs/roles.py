@@ -24,6 +24,7 @@ class Roles:
         self.ids: dict[Source, tuple[Column, ...]] = {}
         self.labels: list[Column] = []
         self.passed_over: list[str] = []
+        self._preds: list[Column] = []
         self._others: list[Column] = []
 
     @property
@@ -61,10 +62,12 @@ class Roles:
         taken = []
         for source in holders or self.pred_sources:
             places = find(source.names, wanted, source.title, glob=glob)
-            if glob and named(source.names, wanted) != named(source.names, wanted, glob=True):
-                others = {x.place for x in self.labels[1:] if x.source is source}
-                places = sorted(set(places) & {*self.free(source), *others})  # not truth or id
+            is_pattern = named(source.names, wanted) != named(source.names, wanted, glob=True)
+            if glob and is_pattern:  # it passes over the truth and the ids, but not other globs
+                earlier = {x.place for x in self._preds if x.source is source}
+                places = sorted(set(places) & {*self.free(source), *earlier})
             taken += [self.take_label(source, place) for place in places]
+        self._preds += taken
         return taken
 
     def take_only(self, source: Source, role: str) -> Column:

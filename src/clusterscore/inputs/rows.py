@@ -34,7 +34,7 @@ class Rows:
         return Rows(self.truth[rows], preds, per, times, None, sizes, self.weights_are)
 
     @property
-    def counts(self) -> Mask:
+    def has_weight(self) -> Mask:
         """Which rows have a weight above 0."""
         amounts = self.times if self.sizes is None else self.sizes
         return np.ones(len(self.truth), bool) if amounts is None else amounts > 0
@@ -47,7 +47,7 @@ class Rows:
 
     def grouped(self) -> "Rows":
         """Each distinct row of labels once, with how many items it stands for."""
-        rows = self if self.sizes is None else self[self.counts]
+        rows = self if self.sizes is None else self[self.has_weight]
         columns = [*rows.preds, rows.truth]
         if math.prod(len(column.labels) for column in columns) >= 2**63:
             return rows

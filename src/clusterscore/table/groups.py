@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterscore.table.labels import Array, Coded, Ints, label_order, tidy
+from clusterscore.table.labels import Array, Coded, Ints, label_order, ranks, tidy
 from clusterscore.table.tally import sum_by
 from clusterscore.table.threads import BLOCK, side_by_side
 
@@ -38,6 +38,12 @@ class Groups:
         np.maximum.at(best, self.of_cell, per_cell)
         return best
 
+    def per_group(self, per_cell: Array) -> Array:
+        """A value that all of a group's cells share."""
+        values = np.zeros(len(self), per_cell.dtype)
+        values[self.of_cell] = per_cell
+        return values
+
     def first_largest(self, per_cell: Array) -> Ints:
         """The cell that holds each group's largest value; a tie goes to the first label."""
         tied = np.flatnonzero(per_cell == self.largest(per_cell)[self.of_cell])
@@ -51,8 +57,7 @@ class Groups:
             return Coded(self.of_cell, self.labels)
         labels, place = tidy(self.labels)
         if ordered and np.any(np.diff(order := label_order(labels)) < 0):
-            rank = np.empty_like(order)
-            rank[order] = np.arange(len(order))
+            rank = ranks(order)
             labels, place = labels[order], rank if place is None else rank[place]
         return Coded(self.of_cell if place is None else place[self.of_cell], labels)
 
@@ -61,3 +66,8 @@ def both_sides(truth: Coded, pred: Coded, amounts: Array) -> list[Groups]:
     """The classes and the clusters of some cells."""
     is_large = len(amounts) > 2 * BLOCK
     return side_by_side(lambda cells: Groups.of(cells, amounts), (truth, pred), is_large)
+
+
+def tidied(column: Coded) -> Coded:
+    """A column under only the labels that it uses: distinct, plain and in order."""
+    return Groups.of(Coded(column.index, column.labels), np.ones(len(column), np.int64)).tidied()

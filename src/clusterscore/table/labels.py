@@ -48,6 +48,13 @@ class Coded:
         return Coded(self.codes[rows], self.labels, self.offset)
 
     @property
+    def used(self) -> Mask:
+        """Which labels some row holds."""
+        used = np.zeros(len(self.labels), bool)
+        used[self.index] = True
+        return used
+
+    @property
     def values(self) -> Array:
         return self.labels[self.index]
 
@@ -176,6 +183,13 @@ def label_order(labels: Array) -> Ints:
     return np.concatenate([present[by_text], np.flatnonzero(missing)])
 
 
+def ranks(order: Ints) -> Ints:
+    """The place of each item in an order."""
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    return rank
+
+
 def is_none(labels: Array) -> Mask:
     if labels.dtype != object:
         return np.zeros(len(labels), bool)
@@ -193,8 +207,7 @@ def places(labels: Array, column: Coded) -> Ints:
     """Where each label of a column stands among a table's labels; -1 where it does not."""
     if labels.dtype.kind == column.labels.dtype.kind == "i":
         return positions(labels, column.labels)
-    used = np.zeros(len(column.labels), bool)  # an unused category need not be a valid label
-    used[column.index] = True
+    used = column.used  # an unused category need not be a valid label
     wanted, merged = tidy(column.labels[used].astype(object))
     place = dict(zip(labels.tolist(), count()))
     found = np.array([place.get(label, -1) for label in wanted.tolist()], np.int64)

@@ -53,7 +53,7 @@ class Scored:
         table_of_cell = table_of_cluster = None
         if self.table_of_class is not None:
             table_of_cell = self.table_of_class[self.classes.of_cell]
-            table_of_cluster = self.clusters.largest(table_of_cell)
+            table_of_cluster = self.clusters.per_group(table_of_cell)
         items = None
         if self.items:
             table_of_item = None if table_of_cell is None else table_of_cell[self.items.cell]

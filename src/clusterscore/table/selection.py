@@ -132,17 +132,17 @@ class Selection:
         is_copied = (pred.codes >= len(table.clusters)) & (table.sizes is None)
         scored = Scored.from_cells(truth, pred, np.where(is_copied, 1, totals))
         if is_copied.any():
-            scored = scored.with_copies(scored.clusters.largest(np.where(is_copied, totals, 1)))
+            scored = scored.with_copies(scored.clusters.per_group(np.where(is_copied, totals, 1)))
         if table.sizes:
             scored = replace(scored, items=Items(new_cell, amounts[order]))
         if dropped.any():
-            scored = replace(scored, dropped=scored.classes.largest(lost[truth.codes]))
+            scored = replace(scored, dropped=scored.classes.per_group(lost[truth.codes]))
         if self.rules.samples_classes:
-            others = scored.clusters.largest(self._unlabelled(len(pred.labels))[pred.codes])
+            others = scored.clusters.per_group(self._unlabelled(len(pred.labels))[pred.codes])
             whole = replace(scored.clusters, sizes=scored.clusters.sizes + others)
             scored = replace(scored, clusters=whole)
         if self.table_of_class is not None:
-            tables = scored.classes.largest(self.table_of_class[truth.codes])
+            tables = scored.classes.per_group(self.table_of_class[truth.codes])
             scored = replace(scored, table_of_class=tables)
         cell_of = np.full(len(table.counts), -1)
         cell_of[cells[order]] = new_cell
@@ -155,7 +155,7 @@ class Selection:
         if self.rules.unassigned == "cluster" and self._unassigned.any():
             clusters, table_of = self.counted.clusters, np.zeros(len(places), np.int64)
             if self.table_of_class is not None:
-                table_of = clusters.largest(self.table_of_class[self.counted.classes.of_cell])
+                table_of = clusters.per_group(self.table_of_class[self.counted.classes.of_cell])
             used, first = (
                 clusters.of_cell[self._unassigned],
                 np.full(table_of.max() + 1, len(places) - 1),

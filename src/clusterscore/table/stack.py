@@ -56,7 +56,7 @@ def split(stack: Scored) -> list[Scored]:
         truth, pred = (Coded(codes, labels) for labels, codes in sides)
         table = Scored.from_cells(truth, pred, stack.amounts[cells])
         if stack.copies is not None:
-            table = table.with_copies(table.clusters.largest(copies[cells]))
+            table = table.with_copies(table.clusters.per_group(copies[cells]))
         tables.append(table)
     return tables
 
