@@ -15,7 +15,10 @@ links = [(*pair, rng.beta(5, 2)) for pair in right] + [(*pair, rng.beta(2, 5)) f
 rows = enumerate(zip(person, is_checked, strict=True))
 files = {
     "people": [("id", "person", "checked"), *((f"r{i}", x, x if y else "") for i, (x, y) in rows)],
-    "people_links": [("left", "right", "score"), *((f"r{a}", f"r{b}", f"{x:.2f}") for a, b, x in links)],
+    "people_links": [
+        ("left", "right", "score"),
+        *((f"r{a}", f"r{b}", f"{x:.2f}") for a, b, x in links),
+    ],
 }
 for name, lines in files.items():
     with Path(__file__).with_name(f"{name}.csv").open("w", newline="") as file:

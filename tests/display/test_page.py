@@ -33,7 +33,7 @@ RESULTS = {
     "sweep": lambda: cs.sweep(np.sort(TRUTH), LINKS),
     "study": lambda: cs.benchmark(TRUTH, RUNS, per=np.arange(4000) % 7, show=["nmi", "pair_f1"]),
     "change": lambda: cs.diff(np.array([*HOSTILE, *LONG])[TRUTH], PRED // 2),
-    "covers": lambda: cs.overlap(dict(enumerate(np.array(LONG)[TRUTH].tolist())), PRED),
+    "covers": lambda: cs.overlap(np.array(LONG)[TRUTH], PRED),
 }
 # Text that is too small, or that ends outside the page and is in no box that scrolls.
 UNREADABLE = """() => {

@@ -95,3 +95,8 @@ def test_the_command(run, run_json, tmp_path):
         "flower,old,new,successor",
         37,
     )
+
+
+@pytest.mark.parametrize("new", [[-1, -1, 1, 1], [-1, -2, 1, 1]])
+def test_items_that_became_noise_have_moved(new):
+    assert [row.id for row in cs.moved(list("aabb"), new, unassigned="singletons")] == [1, 2]

@@ -114,3 +114,13 @@ def test_misplaced_rows_follow_the_row_rules():
     for kind in "counts", "sizes":
         found = cs.misplaced(truth, pred, weights=[1, 1, 0, 1, 5, 1, 1], weights_are=kind)
         assert [row.id for row in found] == [6, 7]
+
+
+def test_a_listing_has_a_column_for_each_level_of_an_index():
+    truth = pd.Series(
+        list("aab"), pd.MultiIndex.from_product([["s"], [1, 2, 3]], names=["set", "n"])
+    )
+    assert cs.misplaced(truth, [0, 0, 0]).to_csv().split() == [
+        "set,n,class,cluster,majority",
+        "s,3,b,0,a",
+    ]

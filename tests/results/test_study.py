@@ -216,3 +216,17 @@ def test_the_commands(run, run_json, tmp_path):
         "compare", path, "--truth", "truth", "--pred", "*_1", "--show", "nmi", "--table", "markdown"
     )[1]
     assert table.startswith("| Clustering | k | NMI |")
+
+
+def test_no_run_weight_or_data_set_is_lost():
+    data = frame().assign(fine=np.arange(180))
+    assert "Not taken for clusterings: 'fine'" in str(cs.benchmark("truth", data=data, per="set"))
+    weighted = cs.benchmark(
+        "truth", METHODS, data=data.assign(w=data.set > 0), per="set", weights="w"
+    )
+    assert weighted.left_out == ["0"]
+    for methods in {"m": ["good_1", 4]}, ["good_1", {"good_1": "good_2"}]:
+        with pytest.raises(cs.InputError, match=r"has the name 4|Two methods"):
+            cs.benchmark("truth", methods, data=data)
+    with pytest.raises(cs.InputError, match="each of the truth's data sets"):
+        cs.benchmark({"a": [0, 1]}, {"a": {"m": [0, 1]}}, weights={"b": [1, 1]})

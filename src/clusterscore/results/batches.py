@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import PurePath
 
 import numpy as np
 
 from clusterscore import progress
-from clusterscore.errors import InputError, examples, option, quoted
+from clusterscore.errors import InputError, examples, option, quoted, within
 from clusterscore.files.columns import named
 from clusterscore.inputs.dataset import Dataset, Selected, open_dataset
 from clusterscore.inputs.options import Labels, Options
 from clusterscore.inputs.per import Stack, run_of
 from clusterscore.inputs.plan import Origin, short_paths
-from clusterscore.inputs.planning import Request
+from clusterscore.inputs.planning import Request, is_name
 from clusterscore.inputs.sources import names_file
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.results import fairness
@@ -32,9 +32,17 @@ class Batch:
     stability: dict[str, Floats]  # for each method with several runs, on each data set
     origin: Origin
 
+    @property
+    def tables(self) -> list[Selected]:
+        return [x for runs in self.runs.values() for run in runs.values() for x in run]
+
+    @property
+    def has_sizes(self) -> bool:
+        return self.tables[0].weights_are == "sizes"
+
 
 def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) -> list[Batch]:
-    are_names = _is_list_of(_is_name, per) and options.get("data") is not None
+    are_names = _is_list_of(is_name, per) and options.get("data") is not None
     columns = list(per) if are_names and len(set(per)) == len(per) else [per]
     found = []
     for name, own_truth, own_methods, own in progress.track(
@@ -42,16 +50,19 @@ def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) ->
     ):
         preds, runs = _runs(own_methods, has_data=own.get("data") is not None)
         request = Request(own_truth, preds, own, many=True, per=[] if per is None else columns)
-        try:
-            with open_dataset(request) as dataset:
-                found.append(_batch(name, dataset, _columns_by_method(runs, dataset.names)))
-        except InputError as error:
-            raise InputError(
-                f"In the data set {quoted(name)}: {error}" if name else str(error)
-            ) from None
+        with (
+            within(f"the data set {quoted(name)}" if name else None),
+            open_dataset(request) as dataset,
+        ):
+            found.append(_batch(name, dataset, _columns_by_method(runs, dataset.names)))
     scored = [batch for batch in found if batch.datasets]
     if not scored:
         raise InputError("No data set has a truth label, so there is nothing to score.")
+    if len({batch.has_sizes for batch in scored}) > 1:
+        raise InputError(
+            "Some data sets' weights read as sizes, and others' as counts. "
+            f"Say which they are with {option('weights_are')}."
+        )
     every = dict.fromkeys(method for batch in scored for method in batch.runs)
     for batch in scored:
         if lacking := [method for method in every if method not in batch.runs]:
@@ -63,20 +74,17 @@ def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) ->
     return found
 
 
-def _is_name(value: object) -> bool:
-    return isinstance(value, str | int)
-
-
 def _inputs(
     truth: Labels, methods: Labels, options: Options
 ) -> Iterator[tuple[str, Labels, Labels, Options]]:
     """Each input's name, truth, methods and options."""
     data = options.get("data")
+    is_one_of_a_list = isinstance(data, list | tuple) and len(data) == 1
     if isinstance(data, list | tuple):
         data = dict(zip(_names_of(data), data, strict=True))
     if isinstance(data, Mapping):
         for name, own in data.items():
-            yield str(name) if len(data) > 1 else "", truth, methods, options | {"data": own}
+            yield "" if is_one_of_a_list else str(name), truth, methods, options | {"data": own}
     elif data is None and isinstance(truth, Mapping) and not any(map(np.isscalar, truth.values())):
         if not isinstance(methods, Mapping) or set(methods) != set(truth):
             odd = set(methods) ^ set(truth) if isinstance(methods, Mapping) else set(truth)
@@ -85,8 +93,10 @@ def _inputs(
                 f"Only one side has {examples(sorted(odd, key=str))}."
             )
         weights = options.get("weights")
+        if isinstance(weights, Mapping) and set(weights) != set(truth):
+            raise InputError(f"Give {option('weights')} for each of the truth's data sets.")
         for name in truth:
-            own_weights = weights.get(name) if isinstance(weights, Mapping) else weights
+            own_weights = weights[name] if isinstance(weights, Mapping) else weights
             yield str(name), truth[name], methods[name], options | {"weights": own_weights}
     else:
         yield "", truth, methods, options
@@ -116,7 +126,7 @@ def _runs(methods: Labels, has_data: bool) -> tuple[Labels, list[tuple[str | Non
             if isinstance(entry, Mapping)
             else [(None, entry)]
         )
-    if has_data and all(_is_name(runs) or _is_list_of(_is_name, runs) for _, runs in entries):
+    if has_data and all(is_name(runs) or _is_list_of(is_name, runs) for _, runs in entries):
         globs = [(name, as_list(runs)) for name, runs in entries]
         return [glob for _, own in globs for glob in own], globs
     preds: dict[str, Labels] = {}
@@ -148,12 +158,14 @@ def _columns_by_method(
 ) -> dict[str, list[int]]:
     methods: dict[str, list[int]] = {}
     for name, globs in entries:
-        places = list(dict.fromkeys(i for glob in globs for i in named(columns, glob, glob=True)))
-        if not places:
-            raise InputError(
-                f"Name the columns of a benchmark, not their numbers: {examples(globs)}."
-            )
-        methods |= {name: places} if name is not None else {columns[i]: [i] for i in places}
+        matches = [named(columns, glob, glob=True) for glob in globs]
+        if unmatched := [glob for glob, found in zip(globs, matches, strict=True) if not found]:
+            raise InputError(f"No column of a clustering has the name {examples(unmatched)}.")
+        places = list(dict.fromkeys(chain(*matches)))
+        found = {columns[i]: [i] for i in places} if name is None else {name: places}
+        if twice := [x for x, own in found.items() if methods.get(x, own) != own]:
+            raise InputError(f"Two methods are called {examples(twice)}.")
+        methods |= found
     return methods
 
 
@@ -161,7 +173,7 @@ def _batch(name: str, dataset: Dataset, methods: dict[str, list[int]]) -> Batch:
     selections: list[Sequence[Selected]] = []
     datasets, left_out, has_truth = [name or "the data"], [], np.ones(1, bool)
     for i in progress.track(range(len(dataset.names)), "Counting"):
-        try:
+        with within(quoted(dataset.names[i])):
             if dataset.plan.per:
                 run = run_of(dataset.rows([i]), dataset.rules)
                 datasets, left_out = (
@@ -179,8 +191,6 @@ def _batch(name: str, dataset: Dataset, methods: dict[str, list[int]]) -> Batch:
                 dataset.rules.check(own)
                 if own.no_cluster == own.read - own.no_truth:
                     raise InputError("There is no cluster to score.")
-        except InputError as error:
-            raise InputError(f"In {quoted(dataset.names[i])}: {error}") from None
     if dataset.rules.unassigned == "drop":
         fairness.check_same_rows(dataset)
     runs = {
@@ -197,7 +207,7 @@ def _stability(dataset: Dataset, runs: list[int]) -> Floats:
     scores = []
     for pair in progress.track([*combinations(runs, 2)], "Comparing runs"):
         rows = dataset.rows(pair)
-        rows = rows if rows.sizes is None else rows[rows.counts]
+        rows = rows if rows.sizes is None else rows[rows.has_weight]
         if rows.per:
             stack = Stack.of(rows, *rows.preds)
             table, owners = stack.table, stack.dataset_of_class

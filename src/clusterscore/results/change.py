@@ -15,6 +15,7 @@ from clusterscore.inputs.planning import Request
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.results import change_views
 from clusterscore.results.base import SCHEMA, Json, Result, draw
+from clusterscore.results.change_views import MERGED, NONE, REGROUPED, SAME, SPLIT
 from clusterscore.results.notes import Note
 from clusterscore.table.counted import Table
 from clusterscore.table.groups import Groups
@@ -68,15 +69,22 @@ class Change(Result):
             np.bincount(x, minlength=len(self.items))
             for x in (self.event_of_old, self.event_of_new)
         )
-        # Each event's place in KINDS; -1 for a cluster whose items are all strays.
-        self.kinds: Ints = np.where(self.items > 0, (news > 1) + 2 * (olds > 1), -1)
+        cases = [self.items == 0, (olds > 1) & (news > 1), olds > 1, news > 1]
+        # NONE is for a cluster whose items are all strays.
+        self.kinds: Ints = np.select(cases, [NONE, REGROUPED, MERGED, SPLIT], SAME)
+
+    @property
+    def unmatched(self) -> list[tuple[str, object]]:
+        sides = self._counted.classes.labels, self._counted.clusters.labels
+        old, new = (self.rules.unmatched(labels, labels) for labels in sides)
+        return [value for value in old if value in new]
 
     def cells_of(self, old: Coded, new: Coded) -> Ints:
         return np.append(self.shared.cell_of, -1).take(self._counted.locate(old, new))
 
     def largest(self, top: int | None = None, *, changed: bool = False) -> Ints:
         """The numbers of the largest events, or of the largest that are not "same"."""
-        events = np.flatnonzero(self.kinds >= (1 if changed else 0))
+        events = np.flatnonzero(self.kinds >= (SPLIT if changed else SAME))
         return events[largest_first(self.items[events], top)]
 
     def described(self, events: Ints) -> list[Event]:

@@ -8,7 +8,7 @@ from clusterscore.display.figures import BLUE, GREEN, GREY, ORANGE, PALE, Flow
 from clusterscore.display.strings import listed, name, number, shortened
 from clusterscore.display.views import Column, Grid, Section, View
 from clusterscore.errors import counted, quoted
-from clusterscore.results.notes import Note
+from clusterscore.results.notes import CHOOSE, Note, about_options
 from clusterscore.results.report_views import FATES
 from clusterscore.table.labels import Label
 from clusterscore.table.worst import largest_first
@@ -16,6 +16,7 @@ from clusterscore.table.worst import largest_first
 if TYPE_CHECKING:
     from clusterscore.results.change import Change
 
+NONE, SAME, SPLIT, MERGED, REGROUPED = range(-1, 4)  # places in COLOURS, and in the kinds of event
 TOP, LISTED, PLOTTED = 10, 2_000, 30  # events printed, events on a page, clusters a side in a plot
 COLOURS = {"same": GREY, "split": BLUE, "merged": ORANGE, "regrouped": GREEN, "strays": PALE}
 COLUMNS = [
@@ -42,7 +43,7 @@ def summary(change: "Change") -> str:
         f"{counted(change.strays, 'other item')} moved" if change.strays else "no other item moved"
     )
     if split or merged or regrouped:
-        into = int((change.kinds == 2).sum())
+        into = int((change.kinds == MERGED).sum())
         parts = [f"{split:,} of {clusters} split" if split else f"None of {clusters} split"]
         parts.append(f"{merged:,} merged into {into:,}" if merged else "none merged")
         parts += [f"{regrouped:,} were regrouped"] if regrouped else []
@@ -58,13 +59,11 @@ def summary(change: "Change") -> str:
 
 
 def notes(change: "Change") -> list[Note]:
-    if change.rules.unassigned is not None or not change.shared.noisy:
-        return []
-    message = (
-        f"{counted(change.shared.noisy, 'item')} are noise on some side, which is compared as a "
-        "cluster like any other. Choose with --unassigned (in Python, unassigned=)."
-    )
-    return [Note("noise", message)]
+    found = list(about_options(change.unmatched))
+    if change.rules.unassigned is None and change.shared.noisy:
+        noise = f"Noise, on some side for {counted(change.shared.noisy, 'item')},"
+        found.append(Note("noise", f"{noise} is compared as a cluster like any other. {CHOOSE}"))
+    return found
 
 
 def events(change: "Change", top: int, changed: bool, most: int = 60) -> Grid:
@@ -118,7 +117,7 @@ def flow(change: "Change", top: int | None) -> Flow:
     table, most = change.table, top or PLOTTED
     rank = np.full(len(change.items), len(change.items))
     ordered = change.largest()
-    ordered = ordered[np.argsort(change.kinds[ordered] == 0, kind="stable")]
+    ordered = ordered[np.argsort(change.kinds[ordered] == SAME, kind="stable")]
     rank[ordered] = np.arange(len(ordered))
     links = np.flatnonzero(change.is_link)
     old_of, new_of = table.classes.of_cell, table.clusters.of_cell
@@ -176,7 +175,7 @@ def sections(change: "Change", top: int | None) -> list[Section]:
         Section("The flow", figures=[flow(change, top)]),
         Section("What changed", [strays], changed),
     ]
-    same = np.flatnonzero(change.kinds == 0)
+    same = np.flatnonzero(change.kinds == SAME)
     shown = change.described(same[largest_first(change.items[same], LISTED)])
     rows = [[*shortened([name(x.old[0]), name(x.new[0])], 100), f"{x.items:,}"] for x in shown]
     columns = [

@@ -9,8 +9,8 @@ from clusterscore import progress
 from clusterscore.display import paper
 from clusterscore.display.strings import listed, number
 from clusterscore.display.views import Section, View
-from clusterscore.errors import InputError, examples, quoted
-from clusterscore.inputs.dataset import Dataset, open_dataset
+from clusterscore.errors import examples, quoted, within
+from clusterscore.inputs.dataset import Dataset, open_dataset, rules_in
 from clusterscore.inputs.options import Labels, Options, check
 from clusterscore.inputs.planning import Request
 from clusterscore.measures import majority
@@ -205,7 +205,7 @@ def compare(
     'right'
     """
     check(options, "compare")
-    is_sample = options.get("sample") in ("classes", "classes_by_size")
+    is_sample = rules_in(options).samples_classes
     ranker, shown = measure(by or ("pair_f1" if is_sample else "ari")), names_to_show(show, [])
     with open_dataset(Request(truth, preds, options, many=True)) as dataset:
         reports = [
@@ -223,10 +223,8 @@ def compare(
 
 
 def _report(dataset: Dataset, pred: int) -> Report:
-    try:
+    with within(quoted(dataset.names[pred])):
         return Report.of(dataset.selection(pred), dataset.origin(pred))
-    except InputError as error:
-        raise InputError(f"In {quoted(dataset.names[pred])}: {error}") from None
 
 
 def _between(dataset: Dataset, best: int, rival: int) -> Table:

@@ -15,7 +15,7 @@ from clusterscore.measures import overlapping
 from clusterscore.measures.overlapping import OVERLAP_MEASURES, PAIR_MEASURES
 from clusterscore.results import covers_views
 from clusterscore.results.base import SCHEMA, Json, Result, draw
-from clusterscore.results.notes import Note
+from clusterscore.results.notes import Note, about_options
 from clusterscore.table.labels import Floats, Label
 from clusterscore.table.worst import largest_first
 
@@ -150,7 +150,8 @@ class Covers(Result):
 
     @cached_property
     def notes(self) -> list[Note]:
-        found, given = [], self._memberships
+        given = self._memberships
+        found = list(about_options(given.unmatched))
         if given.empty_groups:
             found.append(
                 Note("empty_groups", f"{counted(given.empty_groups, 'empty group')} left out.")

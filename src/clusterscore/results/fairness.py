@@ -56,7 +56,7 @@ def check_same_rows(dataset: Dataset) -> None:
         rows = dataset.rows([0, i])
         known = ~_marked(rows.truth, dataset.rules.unknown)
         first, other = (_marked(pred, dataset.rules.noisy) for pred in rows.preds)
-        differ = known & (first != other) & rows.counts
+        differ = known & (first != other) & rows.has_weight
         if n := int(differ.sum() if rows.times is None else rows.times @ differ):
             one, another = quoted(dataset.names[0]), quoted(dataset.names[i])
             raise InputError(
@@ -68,7 +68,7 @@ def check_same_rows(dataset: Dataset) -> None:
 
 def _marked(column: Coded, rule: Callable[[Value], Mask]) -> Mask:
     """The rows whose label is missing, or is picked out by a rule."""
-    used = np.flatnonzero(np.bincount(column.index, minlength=len(column.labels)))
+    used = np.flatnonzero(column.used)
     labels = column.labels[used]
     if labels.dtype == object:
         labels = objects([*map(plain, labels.tolist())])

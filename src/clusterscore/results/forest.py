@@ -49,6 +49,7 @@ class Forest:
         heights = heights.clip(0)
         below, above = np.maximum.accumulate(heights), np.minimum.accumulate(heights[::-1])[::-1]
         tied[1:-1] = (below[:-1] >= above[1:])[::-1]
+        tied[-1] = (heights == 0).any()  # equal points are together at any height
         return cls(n, children, k, np.append(below[::-1], 0), tied)
 
     @classmethod

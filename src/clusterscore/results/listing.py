@@ -15,7 +15,7 @@ from clusterscore.inputs.planning import Request
 from clusterscore.inputs.rows import Rows
 from clusterscore.results.change import change_of, request_for
 from clusterscore.results.report import Report
-from clusterscore.table.labels import Ints, Label, objects
+from clusterscore.table.labels import Ints, Label, is_none, objects
 from clusterscore.table.scored import Scored
 
 
@@ -92,7 +92,7 @@ def misplaced(
         rows, table = dataset.each_row(which), selection.scored
         cells = selection.cells_of(rows.truth, rows.preds[0])
     leading = table.majority_cells[table.clusters.of_cell]
-    wrong = np.flatnonzero((cells >= 0) & (cells != leading[cells]) & rows.counts)
+    wrong = np.flatnonzero((cells >= 0) & (cells != leading[cells]) & rows.has_weight)
     columns = _columns(rows, wrong, cells, table, table.classes.cell_labels[leading])
     return Listing(
         map(Misplaced, *columns), [*dataset.plan.id_titles, "class", "cluster", "majority"]
@@ -109,6 +109,9 @@ def moved(old: Labels = None, new: Labels = None, **options: Unpack[Options]) ->
         change, rows = change_of(dataset), dataset.each_row(0)
     table, cells = change.table, change.cells_of(rows.truth, rows.preds[0])
     main = table.main_cells[table.classes.of_cell]
-    has_left = np.flatnonzero((cells >= 0) & (cells != main[cells]) & rows.counts)
+    # A singleton made from noise succeeds only a cluster that was that one item.
+    is_stranded = is_none(table.clusters.cell_labels) & (table.amounts < table.margins[1])
+    is_elsewhere = (np.arange(len(main)) != main) | is_stranded
+    has_left = np.flatnonzero((cells >= 0) & is_elsewhere[cells] & rows.has_weight)
     columns = _columns(rows, has_left, cells, table, table.clusters.cell_labels[main])
     return Listing(map(Moved, *columns), [*dataset.plan.id_titles, "old", "new", "successor"])

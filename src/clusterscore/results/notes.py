@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from clusterscore.results.report import Report
 
 
+CHOOSE = "Choose with --unassigned (in Python, unassigned=)."
+
+
 @dataclass(frozen=True, slots=True)
 class Note:
     code: str  # stable, for programs
@@ -138,8 +141,8 @@ def about_rows(selection: Selected) -> Iterator[Note]:
             "noise",
             f"Noise (labelled {examples(labels)}; {percent(census.unassigned / scored)} of the "
             "items) is scored as "
-            f"{'one cluster' if len(labels) == 1 else 'a cluster for each label'}.{others} Choose "
-            "with --unassigned (in Python, unassigned=).",
+            f"{'one cluster' if len(labels) == 1 else 'a cluster for each label'}.{others} "
+            f"{CHOOSE}",
         )
     is_unsure = rules.sample is None and census.hidden >= (scored + census.hidden) / 10
     if is_unsure and census.hidden:

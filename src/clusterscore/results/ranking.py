@@ -19,7 +19,6 @@ from clusterscore.table.labels import Coded, Ints
 from clusterscore.table.stack import in_one_cluster
 from clusterscore.table.threads import BLOCK, side_by_side
 
-LEVEL = 0.05  # how often one of some equal candidates may be called worse
 SAMPLE_LEVEL = 0.005  # in its place for a sample of classes, whose errors can be far too small
 HOPELESS = 0.0005  # a candidate that is worse at this level is no contender
 FEWEST_CLASSES = 30  # in a sample, for a tie to be judged
@@ -61,7 +60,7 @@ class Ranking:
         # Copies of a candidate, and candidates with no chance of being best, are no contenders.
         distinct = {(gaps[i], errors[i]) for i in errors}
         screen = critical_value(HOPELESS, len(distinct))
-        level = SAMPLE_LEVEL if self.reports[best].is_sample else LEVEL
+        level = SAMPLE_LEVEL if self.reports[best].is_sample else uncertainty.LEVEL
         z = critical_value(level, sum(gap <= screen * se for gap, se in distinct))
         rows = []
         for i in order:

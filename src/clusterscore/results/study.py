@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 import numpy as np
@@ -12,7 +12,7 @@ from clusterscore.chance.purity import expected_misplaced_of_each
 from clusterscore.display import paper
 from clusterscore.display.views import Section, View
 from clusterscore.errors import InputError, counted, examples, option
-from clusterscore.inputs.dataset import Selected
+from clusterscore.inputs.dataset import Selected, rules_in
 from clusterscore.inputs.options import Labels, Options, check
 from clusterscore.measures.catalogue import MEASURES, Measure, measure
 from clusterscore.results import fairness, notes, report_views, study_ties, study_views
@@ -48,10 +48,12 @@ def _each_table(table: Summary, value: Callable[[Summary], float | None]) -> Val
     ]
 
 
-def _scores(by: Measure, table: Summary) -> Value:
+def _scores(
+    by: Measure, table: Summary, changed: Callable[[Summary], Summary] = lambda x: x
+) -> Value:
     if table.classes.table is not None and by.stacks:
-        return by.scores(table)
-    return _each_table(table, by.score)
+        return by.scores(changed(table))
+    return _each_table(table, lambda one: by.score(changed(one)))
 
 
 def _chance(selection: Selected) -> Value:
@@ -131,13 +133,7 @@ class Study(Result, HasSheet):
         )
 
     def _tables(self) -> list[Selected]:
-        return [
-            x
-            for batch in self.batches
-            for runs in batch.runs.values()
-            for run in runs.values()
-            for x in run
-        ]
+        return [table for batch in self.batches for table in batch.tables]
 
     def _check(self) -> None:
         by, score = MEASURES[self.by], float(self[self.by][0].mean())
@@ -146,16 +142,21 @@ class Study(Result, HasSheet):
         if len(self.names) > 1 and (fewest < most).any():
             widest = (most - fewest).argmax()
             fairness.check_measure(by, [int(fewest[widest]), int(most[widest])])
-            fairness.check_winner(
-                by, self.names, 0, score,
-                lambda: self._mean_of(lambda x: _in_one_cluster(by, x.summary), self.best),
+
+            def merged(selection: Selected) -> Value:
+                return _scores(by, selection.summary, stack.in_one_cluster)
+
+            baseline, amis = (
+                partial(self._mean_of, merged, self.best),
                 lambda: self["ami"].mean(axis=1),
-            )  # fmt: skip
+            )
+            fairness.check_winner(by, self.names, 0, score, baseline, amis)
         if len(self.names) > 1 and any(map(notes.has_default_noise, self._tables())):
-            apart = [
-                self._mean_of(lambda x: _scores(by, x.under("singletons").summary), x)
-                for x in self.names
-            ]
+
+            def as_singletons(selection: Selected) -> Value:
+                return _scores(by, selection.under("singletons").summary)
+
+            apart = [self._mean_of(as_singletons, method) for method in self.names]
             fairness.check_noise(by, self.names, 0, score, apart)
 
     @cached_property
@@ -205,16 +206,15 @@ class Study(Result, HasSheet):
     def notes(self) -> list[Note]:
         found = []
         if self.left_out:
-            message = f"{counted(len(self.left_out), 'data set')} with no truth label left out"
+            message = f"{counted(len(self.left_out), 'data set')} with nothing to score left out"
             found.append(Note("no_truth", f"{message}: {examples(self.left_out, 10)}."))
         if any(map(notes.has_default_noise, tables := self._tables())):
             message = (
-                "As singletons, the winner is the same. Choose with --unassigned (in Python, "
-                "unassigned=)."
+                "Some runs have noise, scored as it stands. As singletons, the winner is the same."
             )
-            found.append(
-                Note("noise", f"Some runs have noise, which is scored as it stands. {message}")
-            )
+            found.append(Note("noise", f"{message} {notes.CHOOSE}"))
+        if skipped := dict.fromkeys(x for batch in self.batches for x in batch.origin.passed_over):
+            found.append(Note("passed_over", f"Not taken for clusterings: {examples(skipped, 6)}."))
         unmatched = [
             x for x in tables[0].unmatched if all(x in table.unmatched for table in tables)
         ]
@@ -290,12 +290,6 @@ class Study(Result, HasSheet):
         return study_views.sheet(self, names_to_show(show, [self.by, *self.show]))
 
 
-def _in_one_cluster(by: Measure, table: Summary) -> Value:
-    if table.classes.table is not None and by.stacks:
-        return by.scores(stack.in_one_cluster(table))
-    return _each_table(table, lambda one: by.score(stack.in_one_cluster(one)))
-
-
 def benchmark(
     truth: Labels = None,
     methods: Labels = None,
@@ -322,7 +316,7 @@ def benchmark(
     [('steady', 1.0, 1.0), ('erratic', 0.25, -0.5)]
     """
     check(options, "benchmark")
-    if options.get("sample") in ("classes", "classes_by_size"):
+    if rules_in(options).samples_classes:
         raise InputError(
             f"A benchmark takes only {option('sample', 'rows')}. For a sample of classes, use "
             "compare."

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from clusterscore.results.uncertainty import LEVEL
 from clusterscore.table.labels import Floats, Ints, Mask
 
-LEVEL = 0.05
 FEWEST_DATASETS = 6  # with fewer, even a method that wins them all could do so by chance
 FLIPS = 4096
 

@@ -17,6 +17,7 @@ from clusterscore.measures.catalogue import (
 from clusterscore.table.labels import Floats, Ints
 from clusterscore.table.summary import TINY, Summary, Value
 
+LEVEL = 0.05  # how often one of some equal candidates may be called worse
 MIN_ITEMS = 50
 MAX_ITEMS = 10**13  # beyond it, the change from one item is lost to rounding
 COVERS = "the sampling of independent items, not seeds or refits"
