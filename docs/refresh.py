@@ -1,6 +1,6 @@
 """Run the examples of the README and the docs, and write in what they print.
 
-python docs/refresh.py             rewrite every page, and redraw the picture
+python docs/refresh.py             rewrite every page, and redraw the pictures
 python docs/refresh.py PAGE.md     print one page as it should be; the tests compare this
 """
 
@@ -20,6 +20,7 @@ import clusterscore as cs
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 MEASURES = re.compile(r"^\| Measure \| Meaning .*?\n\n", re.DOTALL | re.MULTILINE)
+OVERLAP = re.compile(r"^\| Overlap measure \| .*?\n\n", re.DOTALL | re.MULTILINE)
 
 
 def console(block, _):
@@ -39,15 +40,30 @@ def pycon(block, names):
         yield f">>> {source}\n{output.getvalue()}"
 
 
-def measures():
-    lines = ["| Measure | Meaning | Formula | Range | Chance | Fair across k | Source |"]
-    lines.append("|---" * 7 + "|")
+def table(headers, rows):
+    lines = [headers, ["---"] * len(headers), *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + "\n"
+
+
+def facts(x):
+    span = f"{x.low:g} to {x.high:g}".replace("inf", "∞")
+    return f"`{x.name}`", x.meaning, f"`{x.formula}`", span
+
+
+def measures(_):
+    rows = []
     for x in cs.MEASURES.values():
-        span = f"{x.low:g} to {x.high:g}".replace("inf", "∞")
         chance = {None: "", "zero": "0"}.get(x.chance_from, "exact")
-        facts = x.meaning, f"`{x.formula}`", span, chance, "yes" * x.ranks_across_k, x.source
-        lines.append(f"| `{x.name}` | {' | '.join(facts)} |")
-    return "\n".join(lines) + "\n\n"
+        ranks = "above one cluster" if x.favours_merging else "yes" if x.ranks_across_k else ""
+        rows.append([*facts(x), chance, ranks, x.source])
+    return table(
+        ["Measure", "Meaning", "Formula", "Range", "Chance", "Ranks across k", "Source"], rows
+    )
+
+
+def overlap_measures(_):
+    rows = [[*facts(x), x.source] for x in cs.OVERLAP_MEASURES.values()]
+    return table(["Overlap measure", "Meaning", "Formula", "Range", "Source"], rows)
 
 
 def refreshed(page):
@@ -55,16 +71,22 @@ def refreshed(page):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         shutil.copytree(ROOT / "examples", "examples")
         text = BLOCK.sub(lambda x: f"```{x[1]}\n{''.join(runners[x[1]](x[2], names))}```", text)
-    return MEASURES.sub(lambda _: measures(), text)
+    return OVERLAP.sub(overlap_measures, MEASURES.sub(measures, text))
 
 
 def draw():
+    from playwright.sync_api import sync_playwright
     from scipy.cluster.hierarchy import linkage
     from sklearn.datasets import load_iris
 
     iris = load_iris()
     ax = cs.sweep(iris.target, linkage(iris.data, "average")).plot()
     ax.figure.savefig(ROOT / "docs/purity-against-k.png", dpi=110)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 860, "height": 1040})
+        page.set_content(cs.compare("species", "k*", data=ROOT / "examples/iris.csv").to_html())
+        page.screenshot(path=ROOT / "docs/page.png")
 
 
 if __name__ == "__main__":
