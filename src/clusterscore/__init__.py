@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from clusterscore.results.sweep import Sweep, sweep
     from clusterscore.table.counted import Table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "MEASURES",
     "OVERLAP_MEASURES",
