@@ -42,7 +42,7 @@ def test_every_argument_of_scikit_learn_is_taken():
         ours, expected = (
             inspect.signature(getattr(module, name)).parameters for module in (metrics, theirs)
         )
-        assert list(ours) == list(expected), name
+        assert list(ours) == [x for x in expected if expected[x].default != "deprecated"], name
 
 
 def test_matrices_in_and_out():

@@ -99,7 +99,7 @@ def test_missing_labels(make, values):
         (["a", "a\0", "a"], lambda v: pd.Series(v, dtype=object)),
         (["a", "a\0", "a"], lambda v: pd.Series(v, dtype="string[python]")),
         (["a", "b"], lambda v: np.array(v, "S")),
-        (["a", "b"], lambda v: np.array(v, np.dtypes.StringDType())),
+        (["a", "b"], lambda v: np.array(v, "T" if np.__version__ >= "2" else "U")),
         (["a", "b", None], lambda v: pl.Series(v, dtype=pl.Categorical)),
         (["a", "b", None], lambda v: pl.Series(v, dtype=pl.Enum(["z", "b", "a"]))),
         (["a", "c"], lambda v: pd.Categorical(v, categories=list("dcba"))),

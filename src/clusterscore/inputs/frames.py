@@ -37,7 +37,9 @@ def by_position(native: Labels, places: Mapping[str, int]) -> Frame:
             native = native.assign(**columns)[list(places)]
         case _:
             frame: Frame = nw.from_native(native)
-            return frame.select(**{x: nw.nth(i) for x, i in places.items()})
+            names = frame.collect_schema().names()
+            frame = frame.rename({name: f"c{i}" for i, name in enumerate(names)})
+            return frame.select(**{x: f"c{i}" for x, i in places.items()})
     selected: Frame = nw.from_native(native)
     return selected
 

@@ -216,5 +216,6 @@ def _side(
         (is_group.cumsum() - 1)[groups.codes[kept]].astype(np.int32),
     )
     members = csr_array((np.ones(len(entries[0]), np.int32), entries), (n, int(is_group.sum())))
+    members.sum_duplicates()
     members.data[:] = 1
     return Side(members, groups.labels[is_group]), len(entries[0]) - members.nnz
