@@ -326,3 +326,13 @@ def test_an_anndata_object_stands_for_its_obs():
     obs = pd.DataFrame({"truth": list("aab"), "pred": [1, 1, 1]}, ["c0", "c1", "c2"])
     adata = SimpleNamespace(obs=obs, obs_names=obs.index)
     assert [row.id for row in cs.misplaced("truth", "pred", data=adata)] == ["c2"]
+
+
+def test_an_integer_in_parquet_can_stand_for_a_missing_label(tmp_path):
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table({"truth": [1, 1, 2, -99], "pred": [5, 5, 6, 6]}), path)
+    assert cs.count("truth", "pred", data=cs.read(path, na=["-99"])).to_rows() == [
+        ("1", "5", 2),
+        ("2", "6", 1),
+        (None, "6", 1),
+    ]

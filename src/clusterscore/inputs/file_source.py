@@ -84,10 +84,16 @@ class FileSource(Source):
             cells = cells.tolist()
         raw = Coded.of(cells) if isinstance(cells, list) else code(cells)
         used = np.flatnonzero(raw.used)
-        texts = Coded.of([*map(self.file.label, raw.labels[used].tolist())])
+        texts = self._written(raw.labels[used])
         place = np.zeros(len(raw.labels), np.int64)
         place[used] = texts.codes
         return Coded(place[raw.index], texts.labels)
+
+    def _written(self, distinct: Array) -> Coded:
+        may_be_missing = any(text.lstrip("-").isdigit() for text in self.file.na)
+        if distinct.dtype.kind in "iu" and not may_be_missing:  # their texts are distinct too
+            return Coded(np.arange(len(distinct)), objects([*map(str, distinct.tolist())]))
+        return Coded.of([*map(self.file.label, distinct.tolist())])
 
     def labels(self, cells: Cells) -> Coded:
         texts = self.texts(cells)
