@@ -224,6 +224,11 @@ def _with_tree(
     if names_file(tree):
         with Workspace() as space:
             source = open_source(tree, "the tree", ["#4"], space)
+            if source.width != 4:
+                raise InputError(
+                    f"{source.title} is no linkage matrix, which has 4 columns. If it holds links, "
+                    "name their score: with --pred in the command, or in links()."
+                )
             tree = np.stack([*map(source.weights, source.load(range(source.width)))], axis=1)
     with open_dataset(Request(truth, {}, options, is_truth_only=True)) as dataset:
         labels, origin = dataset.rows([]).truth, dataset.plan.origin(None)
