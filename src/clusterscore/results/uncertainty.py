@@ -22,6 +22,7 @@ MIN_ITEMS = 50
 MAX_ITEMS = 10**13  # beyond it, the change from one item is lost to rounding
 COVERS = "the sampling of independent items, not seeds or refits"
 CAVEAT = f"covers {COVERS}: for those, use benchmark."
+TOO_SPARSE = "the table is so sparse that the bias of its entropies is unknown"
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,11 +103,12 @@ def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     centre, values, items = measure.score(table), left_out(measure, table), _items(table)
     bias = (n - 1) / n * float(((values - centre) * items).sum()) if n < 1e9 else 0  # or rounding
     if measure.family is INFORMATION:
+        if n < 2 * k * classes or _share_in_groups_under(3, table) > 0.01:
+            return TOO_SPARSE
         doubt = abs(_with_unseen_cells(measure, table, 1)[0] - centre)
         centre, values = _with_unseen_cells(measure, table)
-        is_sparse = n < 2 * k * classes or doubt > 4 * standard_error(values, items)
-        if is_sparse or _share_in_groups_under(3, table) > 0.01:
-            return "the table is so sparse that the bias of its entropies is unknown"
+        if doubt > 4 * standard_error(values, items):
+            return TOO_SPARSE
     z = normal_quantile((1 + level) / 2)
     half = z * standard_error(values, items)
     if not half:
