@@ -1,17 +1,18 @@
 """Time and peak memory of whole processes, on inputs far larger than that memory. For Linux.
 
-python benchmarks/scale.py [files] [engines] [batches]
+python benchmarks/scale.py [files] [engines] [entities] [batches]
 """
 
 import sys
 import tempfile
 
 import duckdb
-from workloads import best_time, cost, generated, labels, seconds, table, write_file
+from workloads import best_time, cost, generated, labels, records, seconds, table, write_file
 
 import clusterscore as cs
 
 HEADERS = ["Job", "Rows", "Time", "Peak memory"]
+SCORE = "-m", "clusterscore", "score", "--truth", "truth", "--pred", "pred"
 ENGINES = {
     "Polars, Parquet": "import polars; data = polars.scan_parquet(path)",
     "DuckDB, Parquet": "import duckdb; data = duckdb.read_parquet(path)",
@@ -35,12 +36,11 @@ def row(job, n, *args):
 
 
 def files(folder):
-    score = "-m", "clusterscore", "score", "--truth", "truth", "--pred", "pred"
     for n in 10**7, 10**8:
         path = write_file(f"{folder}/a.csv", n)
-        yield row("The command, one CSV file", n, *score, path)
+        yield row("The command, one CSV file", n, *SCORE, path)
         duckdb.execute(f"COPY (FROM ({generated(n)}) ORDER BY hash(id)) TO '{folder}/b.csv'")
-        yield row("The command, two joined by id", n, *score, "--id", "id", path, f"{folder}/b.csv")
+        yield row("The command, two joined by id", n, *SCORE, "--id", "id", path, f"{folder}/b.csv")
 
 
 def engines(folder):
@@ -55,6 +55,13 @@ def engines(folder):
         yield scoring("DuckDB, generated", n, f"import duckdb; data = duckdb.sql({generated(n)!r})")
 
 
+def entities(folder):
+    for n in 10**7, 10**8:
+        duckdb.execute(f"COPY ({records(n)}) TO '{folder}/a.parquet'")
+        job = "The command, Parquet, a third as many entities"
+        yield row(job, n, *SCORE, f"{folder}/a.parquet")
+
+
 def batches(_):
     for groups in 10, 1000:
         total, batch = cs.count(*labels(50_000, groups)), labels(256, groups, seed=1)
@@ -65,5 +72,5 @@ def batches(_):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        parts = sys.argv[1:] or ("files", "engines", "batches")
+        parts = sys.argv[1:] or ("files", "engines", "entities", "batches")
         table(HEADERS, (line for name in parts for line in globals()[name](folder)))

@@ -1,8 +1,9 @@
 """Every feature on many shapes, and every container and file form, to find what is slow.
 
-python benchmarks/survey.py [features] [containers] [files] [matching]
+python benchmarks/survey.py [features] [verbs] [containers] [files] [matching]
 """
 
+import contextlib
 import gzip
 import json
 import sys
@@ -16,7 +17,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 from sklearn.metrics import adjusted_rand_score as sklearn
-from workloads import best_time, labels, seconds, table, write_file
+from workloads import best_time, labels, run, seconds, table, write_file
 
 import clusterscore as cs
 from clusterscore.metrics import adjusted_mutual_info_score as ami
@@ -58,6 +59,58 @@ def features():
         ["Shape", *works],
         ([name, *(timed(work, *pair) for work in works.values())] for name, pair in inputs),
     )
+
+
+def verbs():
+    def calls(n, groups, is_text):
+        truth, pred = labels(n, groups, 0.6, seed=2)
+        columns = {"truth": truth, "pred": pred, "other": np.minimum(pred, groups - 2)}
+        if is_text:
+            columns = {name: np.char.add("g", x.astype(str)) for name, x in columns.items()}
+        rng = np.random.default_rng(2)
+        frame = pd.DataFrame({"id": np.arange(n), "part": np.arange(n) % 10, **columns})
+        order = np.argsort(truth)
+        links = pd.DataFrame({"left": order[1:], "right": order[:-1], "score": rng.random(n - 1)})
+        frame.to_parquet("a.parquet")
+        links.to_parquet("links.parquet")
+        both = ["pred", "other"]
+        scored = "a.parquet --truth truth --pred pred"
+        return {
+            "score": (lambda: cs.evaluate("truth", "pred", data=frame), scored),
+            "compare": (lambda: cs.compare("truth", both, data=frame), f"{scored} --pred other"),
+            "sweep": (
+                lambda: cs.sweep(frame.truth, cs.links(links.left, links.right, links.score)),
+                "a.parquet links.parquet --truth truth --truth-id id --pred score "
+                "--pred-id left --pred-id right",
+            ),
+            "benchmark": (
+                lambda: cs.benchmark("truth", both, data=frame, per="part"),
+                f"{scored} --pred other --per part",
+            ),
+            "diff": (
+                lambda: cs.diff("truth", "pred", data=frame),
+                "a.parquet --old truth --new pred",
+            ),
+            "overlap": (
+                lambda: cs.overlap("truth", "pred", data=frame, id="id"),
+                f"{scored} --id id",
+            ),
+        }
+
+    def times(verb, call, arguments):
+        yield timed(lambda: str(call()))
+        yield timed(lambda: json.dumps(call().to_dict()))
+        yield timed(lambda: call().to_html())
+        yield timed(run, "-m", "clusterscore", verb, *arguments.split())
+
+    def rows():
+        for n, groups, is_text in (150, 3, True), (10**6, 40, True), (10**6, 300_000, False):
+            name = f"{shape(n, groups, 0)}, {'text' if is_text else 'integers'}"
+            for verb, (call, arguments) in calls(n, groups, is_text).items():
+                yield name, f"`{verb}`", *times(verb, call, arguments)
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        table(["Shape", "Verb", "Printed", "JSON", "Page", "Command"], rows())
 
 
 def containers():
@@ -151,5 +204,5 @@ def matching():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("features", "containers", "files", "matching"):
+    for name in sys.argv[1:] or ("features", "verbs", "containers", "files", "matching"):
         globals()[name]()
