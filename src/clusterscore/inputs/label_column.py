@@ -95,7 +95,7 @@ class LabelColumn:
         """What to sort by for the order of `label_order`."""
         column = nw.col(self.name)
         if self._is_text:
-            is_whole = column.str.contains("^(0|-?[1-9][0-9]{0,17})$").fill_null(True)
+            is_whole = column.str.contains("^(?:0|-?[1-9][0-9]{0,17})$").fill_null(True)
             if not len(frames.collect(self.cells.filter(~is_whole).select(self.name).head(1))[0]):
                 return column.cast(nw.Int64)
         return column
@@ -120,4 +120,4 @@ class LabelColumn:
 def _spellings_of(numbers: list[Decimal]) -> str:
     """A pattern for these numbers, with any sign or zeros, and for any number with an exponent."""
     digits = "|".join(re.escape(f"{abs(x).normalize():f}".lstrip("0")) for x in numbers)
-    return f"^[-+\u2212]?(0*({digits})[.]?0*|[0-9.]+[eE][-+]?[0-9]{{1,2}})$"
+    return f"^[-+\u2212]?(?:0*(?:{digits})[.]?0*|[0-9.]+[eE][-+]?[0-9]{{1,2}})$"
