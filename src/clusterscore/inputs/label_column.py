@@ -28,7 +28,7 @@ def prepared(cells: Frame, name: str, source: Source) -> tuple[Frame, bool]:
         if kind.is_float():
             plainer = frames.nan_as_null(name)
         elif kind == nw.Boolean:
-            plainer = plainer.str.replace("true", "True").str.replace("false", "False")
+            plainer = plainer.str.replace_all("true", "True").str.replace_all("false", "False")
         return cells.with_columns(plainer), kind.is_float()
     relation = cells.to_native()
     own = str(relation.types[relation.columns.index(name)])
