@@ -21,7 +21,7 @@ def render(view: View) -> str:
 
 def _table(grid: Grid) -> str:
     def row(tag: str, cells: Sequence[str], mark: str) -> str:
-        styles = (f"text-align:{column.align}" for column in grid.columns)
+        styles = (f"text-align:{column.align};padding:.2em .6em" for column in grid.columns)
         tags = [_tag(tag, x.strip(), style) for x, style in zip(cells, styles, strict=True)]
         return f"<tr>{''.join(tags)}{_tag(tag, mark) if grid.marks else ''}</tr>"
 
