@@ -49,8 +49,12 @@ class LabelColumn:
     values: object  # of `ignore` or `noise`
 
     @cached_property
+    def _kind(self) -> nw.dtypes.DType:
+        return self.cells.collect_schema()[self.name]
+
+    @property
     def _is_text(self) -> bool:
-        return self.cells.collect_schema()[self.name] == nw.String
+        return self._kind == nw.String
 
     def decoded(self, raw: list[object]) -> list[Label]:
         if isinstance(self.source, FileSource):
@@ -69,12 +73,12 @@ class LabelColumn:
             lower = labels.filter(column.str.starts_with("-") & ~special).head(20)
         else:
             whole = [int(x) for x in numbers if x == int(x) and abs(x) < 2**63]
-            is_signed = not self.cells.collect_schema()[self.name].is_unsigned_integer()
-            as_kind = float if self.cells.collect_schema()[self.name].is_float() else int
+            is_signed = not self._kind.is_unsigned_integer()
+            as_kind = float if self._kind.is_float() else int
             special = column.is_in([as_kind(x) for x in whole if x >= 0 or is_signed])
             lower = labels.filter(column < LOWEST_NOISE if is_signed else column < 0).head(1)
         odd = [labels.filter(special).unique(), lower]
-        if self.cells.collect_schema()[self.name].is_float():
+        if self._kind.is_float():
             odd.append(labels.filter(column % 1 != 0).head(3))  # to be refused
         found = [x for frame in odd for x in listed(frames.fetch(frame, "special labels")[0])]
         if found:
