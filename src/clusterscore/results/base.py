@@ -1,7 +1,8 @@
 """What every result can do with its views: print, show in a notebook, and make a page."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from clusterscore.display import text
 from clusterscore.display.figures import Figure
@@ -50,6 +51,28 @@ class Result(ABC):
         from clusterscore.display import notebook
 
         return notebook.render(self._view(False, None))
+
+
+class Scores(Result):
+    """A result whose measures read as `result["ari"]` or as `result.ari`."""
+
+    _measures: ClassVar[Collection[str]]
+    _no_attribute: ClassVar[str]  # how the error for any other name begins
+
+    @abstractmethod
+    def __getitem__(self, name: str) -> float: ...
+
+    if not TYPE_CHECKING:  # so that a misspelt name is still a type error
+
+        def __getattr__(self, name):
+            if name not in self._measures:
+                raise AttributeError(f"{self._no_attribute} {name!r}.")
+            return self[name]
+
+    __iter__ = None  # or Python would try result[0]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._measures]
 
 
 def draw(figure: Figure, ax: "Axes | None") -> "Axes":

@@ -14,7 +14,7 @@ from clusterscore.inputs.options import Labels, Options, check
 from clusterscore.measures import overlapping
 from clusterscore.measures.overlapping import OVERLAP_MEASURES, PAIR_MEASURES
 from clusterscore.results import covers_views
-from clusterscore.results.base import SCHEMA, Json, Result, draw
+from clusterscore.results.base import SCHEMA, Json, Scores, draw
 from clusterscore.results.notes import Note, about_options
 from clusterscore.table.labels import Floats, Label
 from clusterscore.table.worst import largest_first
@@ -35,7 +35,7 @@ class Match:
     shared: int
 
 
-class Covers(Result):
+class Covers(Scores):
     """What `overlap` returns. Each score is computed on first use."""
 
     # For editors and type checkers. The values come from the catalogue, through __getattr__.
@@ -48,6 +48,9 @@ class Covers(Result):
     bcubed_precision: float
     bcubed_recall: float
     bcubed_f1: float
+
+    _measures = OVERLAP_MEASURES
+    _no_attribute = "Covers have no attribute"
 
     def __init__(self, memberships: Memberships) -> None:
         self.cover, self.origin, self._memberships = (
@@ -63,25 +66,10 @@ class Covers(Result):
         self._scores: dict[str, float] = {}
 
     def __getitem__(self, name: str) -> float:
-        if name not in OVERLAP_MEASURES:
-            raise InputError(
-                f"There is no measure {name!r}. Choose from: {', '.join(OVERLAP_MEASURES)}."
-            )
+        _check_name(name)
         if name not in self._scores:
             self._scores[name] = OVERLAP_MEASURES[name].score(self.cover)  # type: ignore[arg-type]
         return self._scores[name]
-
-    if not TYPE_CHECKING:  # so that a misspelt name is still a type error
-
-        def __getattr__(self, name):
-            if name not in OVERLAP_MEASURES:
-                raise AttributeError(f"Covers have no attribute {name!r}.")
-            return self[name]
-
-    __iter__ = None  # or Python would try covers[0]
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *OVERLAP_MEASURES]
 
     @property
     def floor(self) -> float:
@@ -96,8 +84,7 @@ class Covers(Result):
         """The mean over some shuffles of the items, for the two purities; 0 for Omega."""
         if name in ("purity", "inverse_purity"):
             return float(self.shuffles[:, int(name != "purity")].mean())
-        if name not in OVERLAP_MEASURES:
-            self[name]
+        _check_name(name)
         return 0.0 if name == "omega" else None
 
     @cached_property
@@ -200,6 +187,13 @@ class Covers(Result):
 
     def _sections(self, top: int | None) -> list[Section]:
         return covers_views.sections(self, top)
+
+
+def _check_name(name: str) -> None:
+    if name not in OVERLAP_MEASURES:
+        raise InputError(
+            f"There is no measure {name!r}. Choose from: {', '.join(OVERLAP_MEASURES)}."
+        )
 
 
 def overlap(truth: Labels = None, pred: Labels = None, **options: Unpack[Options]) -> Covers:

@@ -13,7 +13,7 @@ from clusterscore.inputs.planning import Request
 from clusterscore.measures import majority, one_to_one, sampled
 from clusterscore.measures.catalogue import BCUBED, MEASURES, measure
 from clusterscore.results import notes, records, report_views, significance, uncertainty
-from clusterscore.results.base import SCHEMA, Json, Result, check_kind, draw
+from clusterscore.results.base import SCHEMA, Json, Scores, check_kind, draw
 from clusterscore.results.notes import Note
 from clusterscore.results.records import Class, Cluster
 from clusterscore.results.uncertainty import Interval
@@ -31,7 +31,7 @@ NO_SAMPLED_INTERVAL = (
 )
 
 
-class Report(Result):
+class Report(Scores):
     """The scores of one table, after the rules for which rows count. Each is computed on first use.
 
     `ignore`, `noise`, `unassigned` and `sample` are as in `evaluate`.
@@ -64,6 +64,9 @@ class Report(Result):
     bcubed_precision: float
     bcubed_recall: float
     bcubed_f1: float
+
+    _measures = MEASURES
+    _no_attribute = "A report has no attribute"
 
     def __init__(
         self,
@@ -104,18 +107,6 @@ class Report(Result):
                 return float(self.estimates[name].value)
             self._scores[name] = measure(name).score(self._table_for(measure(name).name))
         return self._scores[name]
-
-    if not TYPE_CHECKING:  # so that a misspelt name is still a type error
-
-        def __getattr__(self, name):
-            if name not in MEASURES:
-                raise AttributeError(f"A report has no attribute {name!r}.")
-            return self[name]
-
-    __iter__ = None  # or Python would try report[0]
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *MEASURES]
 
     def _table_for(self, what: str) -> Summary:
         if self.is_sample:
