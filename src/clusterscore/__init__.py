@@ -7,19 +7,19 @@ if TYPE_CHECKING:
     from clusterscore import metrics
     from clusterscore.errors import InputError
     from clusterscore.files.file import File, read
-    from clusterscore.inputs.containers import from_groups
     from clusterscore.inputs.dataset import count
-    from clusterscore.inputs.planning import links
+    from clusterscore.inputs.plan.planning import links
+    from clusterscore.inputs.sources.containers import from_groups
     from clusterscore.measures.catalogue import MEASURES
     from clusterscore.measures.overlapping import OVERLAP_MEASURES
-    from clusterscore.results.change import Change, diff
-    from clusterscore.results.comparison import Comparison, compare
-    from clusterscore.results.covers import Covers, overlap
-    from clusterscore.results.listing import misplaced, moved
-    from clusterscore.results.report import Report, evaluate
-    from clusterscore.results.study import Study, benchmark
-    from clusterscore.results.sweep import Sweep, sweep
     from clusterscore.table.counted import Table
+    from clusterscore.verbs.benchmark.study import Study, benchmark
+    from clusterscore.verbs.compare.comparison import Comparison, compare
+    from clusterscore.verbs.diff.change import Change, diff
+    from clusterscore.verbs.evaluate.report import Report, evaluate
+    from clusterscore.verbs.listing import misplaced, moved
+    from clusterscore.verbs.overlap.covers import Covers, overlap
+    from clusterscore.verbs.sweep.sweep import Sweep, sweep
 
 __version__ = "0.2.0"
 __all__ = [
@@ -53,18 +53,18 @@ __all__ = [
 _HOMES = {
     "errors": ["InputError"],
     "files.file": ["File", "read"],
-    "inputs.containers": ["from_groups"],
+    "inputs.sources.containers": ["from_groups"],
     "inputs.dataset": ["count"],
-    "inputs.planning": ["links"],
+    "inputs.plan.planning": ["links"],
     "measures.catalogue": ["MEASURES"],
     "measures.overlapping": ["OVERLAP_MEASURES"],
-    "results.change": ["Change", "diff"],
-    "results.comparison": ["Comparison", "compare"],
-    "results.covers": ["Covers", "overlap"],
-    "results.listing": ["misplaced", "moved"],
-    "results.report": ["Report", "evaluate"],
-    "results.study": ["Study", "benchmark"],
-    "results.sweep": ["Sweep", "sweep"],
+    "verbs.diff.change": ["Change", "diff"],
+    "verbs.compare.comparison": ["Comparison", "compare"],
+    "verbs.overlap.covers": ["Covers", "overlap"],
+    "verbs.listing": ["misplaced", "moved"],
+    "verbs.evaluate.report": ["Report", "evaluate"],
+    "verbs.benchmark.study": ["Study", "benchmark"],
+    "verbs.sweep.sweep": ["Sweep", "sweep"],
     "table.counted": ["Table"],
 }
 

@@ -59,3 +59,11 @@ def missing_extra(feature: str, extra: str) -> ImportError:
         f"{feature} needs the '{extra}' extra. In the clusterscore folder, run: "
         f'pip install ".[{extra}]"'
     )
+
+
+def number(value: float | None, places: int = 3) -> str:
+    """Only a perfect score reads 1.000."""
+    if value is None:
+        return "-"
+    text = f"{value:z.{places}f}"
+    return "0." + "9" * places if value < 1 and float(text) == 1 else text

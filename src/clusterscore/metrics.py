@@ -14,14 +14,14 @@ from clusterscore.errors import InputError, counted
 from clusterscore.inputs.dataset import open_dataset
 from clusterscore.inputs.memory import on_plain_arrays
 from clusterscore.inputs.options import Labels, Options
-from clusterscore.inputs.planning import Request
+from clusterscore.inputs.plan.planning import Request
 from clusterscore.measures import information, pairs
 from clusterscore.measures.catalogue import MEASURES
+from clusterscore.rules.rows import Rules
+from clusterscore.rules.selection import Selection
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Array, Coded, is_none
-from clusterscore.table.rules import Rules
 from clusterscore.table.scored import Scored
-from clusterscore.table.selection import Selection
 from clusterscore.table.summary import Histogram, Summary
 from clusterscore.table.tally import dense, sum_by, tally
 from clusterscore.table.threads import BLOCK, side_by_side

@@ -4,7 +4,8 @@ import pytest
 from oracles import HOSTILE, IRIS, TEN
 
 import clusterscore as cs
-from clusterscore.display.strings import columns, number
+from clusterscore.display.strings import columns
+from clusterscore.errors import number
 
 EXPECTED = """\
 10 items, 2 classes, k = 2 clusters

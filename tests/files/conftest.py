@@ -1,6 +1,6 @@
 import pytest
 
-from clusterscore.files import delimited
+from clusterscore.files.text import delimited
 
 
 @pytest.fixture(autouse=True, params=["in memory", "streamed"])

@@ -7,7 +7,7 @@ import pytest
 from oracles import IRIS, cells, codes
 
 import clusterscore as cs
-from clusterscore.files import lines
+from clusterscore.files.text import lines
 
 ROWS = [
     line.split(",") for line in Path(IRIS).read_text().replace("setosa", "sétosa #1").splitlines()

@@ -122,7 +122,7 @@ def test_a_long_list_of_mostly_distinct_labels(extra):
 
 
 def test_fixed_width_text_survives_a_hash_collision(monkeypatch):
-    monkeypatch.setattr("clusterscore.inputs.coding.GOLDEN", np.uint64(1))
+    monkeypatch.setattr("clusterscore.inputs.sources.coding.GOLDEN", np.uint64(1))
     check(["abcd", "cdab"] * 600, np.array(["abcd", "cdab"] * 600))
 
 

@@ -14,8 +14,8 @@ import pytest
 from oracles import noisy, unnamed
 
 import clusterscore as cs
-from clusterscore.inputs import frames as inside
-from clusterscore.inputs import reduced
+from clusterscore.inputs.engine import reduced
+from clusterscore.inputs.sources import frames as inside
 
 LAZY = ["polars-lazy", "duckdb", "dask", "spark"]
 BIG = 2**60
@@ -310,7 +310,7 @@ def test_a_large_file_gives_the_same_page_and_ranking(tmp_path, monkeypatch, pol
 
     expected = results()
     monkeypatch.setattr(reduced, "MOST_CELLS", 0)
-    monkeypatch.setattr("clusterscore.files.delimited.SMALL", 0)
+    monkeypatch.setattr("clusterscore.files.text.delimited.SMALL", 0)
     assert results() == expected
 
 
@@ -328,7 +328,7 @@ def test_a_sample_fetches_only_its_own_clusters(frame, no_cells):
 
 def test_a_large_file_is_checked_as_a_small_one_is(write, monkeypatch):
     monkeypatch.setattr(reduced, "MOST_CELLS", 0)
-    monkeypatch.setattr("clusterscore.files.delimited.SMALL", 0)
+    monkeypatch.setattr("clusterscore.files.text.delimited.SMALL", 0)
     for rows, cause in [
         ("a,1\nA,2\n", "differ only in case"),
         ("0,1\n1,1\n2,1\n-1,1\n", "often means 'unknown'"),

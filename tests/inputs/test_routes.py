@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import clusterscore as cs
-from clusterscore.files import delimited
+from clusterscore.files.text import delimited
 
 TYPES = {"id": pa.int64(), "truth": pa.string(), "pred": pa.int64(), "w": pa.float64()}
 ROUTES = ["pandas", "polars", "arrow", "polars-lazy", "duckdb", "csv", "large csv", "parquet"]

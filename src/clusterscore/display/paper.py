@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from clusterscore.display.strings import amount, number, visible
+from clusterscore.display.strings import amount, visible
+from clusterscore.errors import number
 from clusterscore.table.labels import NUMBER
 
 Mark: TypeAlias = Literal["best", "tied", ""]

@@ -56,14 +56,6 @@ def name(label: Label) -> str:
     return "(unassigned)" if label is None else str(label)
 
 
-def number(value: float | None, places: int = 3) -> str:
-    """Only a perfect score reads 1.000."""
-    if value is None:
-        return "-"
-    text = f"{value:z.{places}f}"
-    return "0." + "9" * places if value < 1 and float(text) == 1 else text
-
-
 def amount(value: float) -> str:
     """A count, or a total of sizes."""
     return f"{value:,.0f}" if value >= 1000 or value == int(value) else f"{value:.4g}"

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 from clusterscore.errors import InputError, examples, option
 from clusterscore.files.workspace import Workspace, literal
+from clusterscore.rules.rows import as_list
 from clusterscore.table.labels import MISSING_TEXTS, is_missing
-from clusterscore.table.rules import as_list
 
 ColumnName: TypeAlias = str | int  # a name, or a number from 1
 

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from clusterscore.errors import InputError, examples
-from clusterscore.files import parquet
-from clusterscore.files.delimited import NoRows
+from clusterscore.files.binary import parquet
+from clusterscore.files.binary.parquet import Keys
 from clusterscore.files.file import File, text_sql
 from clusterscore.files.opened import Opened
-from clusterscore.files.parquet import Keys
+from clusterscore.files.text.delimited import NoRows
 from clusterscore.files.workspace import Workspace, literal
 
 if TYPE_CHECKING:

@@ -13,14 +13,16 @@ from io import BufferedReader
 from typing import cast
 
 from clusterscore.errors import InputError
-from clusterscore.files import arrays, json_forms, matrix
-from clusterscore.files.delimited import open_delimited
+from clusterscore.files import matrix
+from clusterscore.files.binary import arrays
+from clusterscore.files.binary.parquet import open_parquet
 from clusterscore.files.file import ColumnName, File
-from clusterscore.files.lines import byte_blocks, survey
 from clusterscore.files.opened import Opened
-from clusterscore.files.parquet import open_parquet
-from clusterscore.files.printed import open_printed
-from clusterscore.files.tools import open_tool_output
+from clusterscore.files.text import json_forms
+from clusterscore.files.text.delimited import open_delimited
+from clusterscore.files.text.lines import byte_blocks, survey
+from clusterscore.files.text.printed import open_printed
+from clusterscore.files.tools.members import open_tool_output
 from clusterscore.files.workspace import Workspace, no_space
 
 Reader = Callable[[File, str, Sequence[ColumnName], Workspace], Opened]
@@ -103,7 +105,7 @@ def _local(file: File, space: Workspace) -> str:
 
 
 def _open_workbook(file: File, path: str, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
-    from clusterscore.files.workbook import open_workbook
+    from clusterscore.files.binary.workbook import open_workbook
 
     return open_workbook(file, path, wanted, space)
 

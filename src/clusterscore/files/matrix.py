@@ -7,8 +7,8 @@ import numpy as np
 
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.file import as_text
-from clusterscore.files.header import USUAL_NAME, shape
 from clusterscore.files.opened import Opened
+from clusterscore.files.text.header import USUAL_NAME, shape
 from clusterscore.table.labels import Array, as_number, objects
 
 MARGIN = re.compile(r"(?i)all|sum|(grand )?totals?")

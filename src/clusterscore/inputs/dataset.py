@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs import memory
-from clusterscore.inputs.file_source import FileSource
 from clusterscore.inputs.options import RULES, Labels, Options, check
-from clusterscore.inputs.pairing import no_order
-from clusterscore.inputs.plan import Origin, Plan
-from clusterscore.inputs.planning import Request, make_plan
+from clusterscore.inputs.plan.pairing import no_order
+from clusterscore.inputs.plan.plan import Origin, Plan
+from clusterscore.inputs.plan.planning import Request, make_plan
 from clusterscore.inputs.rows import Rows
+from clusterscore.inputs.sources.file_source import FileSource
+from clusterscore.rules.rows import UNSET, Rules
+from clusterscore.rules.selection import Selection
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import MISSING_TEXTS
-from clusterscore.table.rules import UNSET, Rules
-from clusterscore.table.selection import Selection
 from clusterscore.table.weights import check_weights_are
 
 if TYPE_CHECKING:
-    from clusterscore.inputs.engine import Engine
-    from clusterscore.inputs.reduced import Reduced
+    from clusterscore.inputs.engine.executor import Engine
+    from clusterscore.inputs.engine.reduced import Reduced
 
 Selected: TypeAlias = "Selection | Reduced"  # a table under the rules, in memory or in an engine
 
@@ -59,7 +59,7 @@ class Dataset:
 
     def selection(self, pred: int = 0) -> Selected:
         if self._engine and not self.plan.weight:
-            from clusterscore.inputs.reduced import select_in
+            from clusterscore.inputs.engine.reduced import select_in
 
             return select_in(self._engine, pred, self.rules)
         return Selection.of(self.table(pred), self.rules)
@@ -88,7 +88,7 @@ def _engine(plan: Plan, space: Workspace, numbered: bool) -> "Engine | None":
             return None
     elif any(source.has_order for source in plan.sources):
         return None
-    from clusterscore.inputs.engine import Engine
+    from clusterscore.inputs.engine.executor import Engine
 
     return Engine.of(plan, space, numbered)
 

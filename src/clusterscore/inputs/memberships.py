@@ -11,16 +11,16 @@ from clusterscore.files import spelling
 from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs import memory
-from clusterscore.inputs.coding import code, library, listed
-from clusterscore.inputs.containers import checked_members
 from clusterscore.inputs.dataset import rules_of
-from clusterscore.inputs.file_source import FileSource
-from clusterscore.inputs.ids import check_lengths, id_values, no_match
 from clusterscore.inputs.options import Labels, Options
-from clusterscore.inputs.pairing import has_own_index
-from clusterscore.inputs.plan import Column, Origin
-from clusterscore.inputs.planning import Request, make_plan
-from clusterscore.inputs.sources import Container, Source
+from clusterscore.inputs.plan.pairing import has_own_index
+from clusterscore.inputs.plan.plan import Column, Origin
+from clusterscore.inputs.plan.planning import Request, make_plan
+from clusterscore.inputs.sources.coding import code, library, listed
+from clusterscore.inputs.sources.containers import checked_members
+from clusterscore.inputs.sources.file_source import FileSource
+from clusterscore.inputs.sources.ids import check_lengths, id_values, no_match
+from clusterscore.inputs.sources.source import Container, Source
 from clusterscore.table.cover import Cover, Side
 from clusterscore.table.groups import tidied
 from clusterscore.table.labels import Array, Coded, Ints, Mask, is_none

@@ -9,9 +9,12 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.files.opened import Cells
-from clusterscore.inputs.coding import code, library
-from clusterscore.inputs.file_source import ROW_NUMBER, FileSource
-from clusterscore.inputs.ids import (
+from clusterscore.inputs.options import Labels
+from clusterscore.inputs.plan.plan import INDEX, Column, Plan
+from clusterscore.inputs.rows import Rows
+from clusterscore.inputs.sources.coding import code, library
+from clusterscore.inputs.sources.file_source import ROW_NUMBER, FileSource
+from clusterscore.inputs.sources.ids import (
     IdFaults,
     as_saved,
     check_lengths,
@@ -21,10 +24,7 @@ from clusterscore.inputs.ids import (
     is_absent,
     no_match,
 )
-from clusterscore.inputs.options import Labels
-from clusterscore.inputs.plan import INDEX, Column, Plan
-from clusterscore.inputs.rows import Rows
-from clusterscore.inputs.sources import Container, Source
+from clusterscore.inputs.sources.source import Container, Source
 from clusterscore.table.labels import MISSING_TEXTS, Array, Coded, Ints, ranks
 from clusterscore.table.tally import SAMPLE, WrongGuess
 from clusterscore.table.threads import BLOCK, side_by_side

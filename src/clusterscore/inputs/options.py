@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from clusterscore.errors import InputError, option
 from clusterscore.files.file import ColumnName
-from clusterscore.table.rules import Policy, Sample
+from clusterscore.rules.rows import Policy, Sample
 from clusterscore.table.weights import WeightsAre
 
 Labels: TypeAlias = Any  # any container of labels, a file, or the name of a column

@@ -6,11 +6,11 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.inputs.rows import Rows
+from clusterscore.rules.rows import Rules
+from clusterscore.rules.selection import Selection
 from clusterscore.table.counted import Table
 from clusterscore.table.groups import Groups, tidied
 from clusterscore.table.labels import Coded, Ints, Mask, is_none, objects
-from clusterscore.table.rules import Rules
-from clusterscore.table.selection import Selection
 from clusterscore.table.stack import apart
 from clusterscore.table.tally import run_starts, tally
 

@@ -1,0 +1,1 @@
+"""The executor for lazy frames and large files."""

@@ -1,0 +1,1 @@
+"""Which column is what and how rows pair, settled before any row is counted."""

@@ -1,0 +1,313 @@
+"""How the rows of several sources pair: by id or by position, and never by a guess."""
+
+from collections.abc import Hashable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from clusterscore.errors import FLAGS, InputError, examples, option, quoted
+from clusterscore.files.columns import listing, named
+from clusterscore.files.opened import Cells
+from clusterscore.inputs.plan.plan import INDEX, Column
+from clusterscore.inputs.plan.roles import UNNAMED, Roles
+from clusterscore.inputs.sources.coding import library
+from clusterscore.inputs.sources.file_source import ROW_NUMBER, FileSource
+from clusterscore.inputs.sources.ids import as_saved
+from clusterscore.inputs.sources.links import LinkedIds
+from clusterscore.inputs.sources.source import Container, Source
+
+Ids: TypeAlias = dict[Source, tuple[Column, ...]]
+
+COUNTERS = ("X", "index", "level_0")  # what R and pandas call row numbers that became a column
+
+
+def find_ids(roles: Roles, by_order: bool) -> None:
+    """Give several frames or files their id columns, unless they pair by order or by index."""
+    first, *others = sources = roles.sources
+    if by_order:
+        if roles.ids:
+            raise InputError(f"{option('by_order', True)} cannot pair an input that has ids.")
+        return
+    if all(has_own_index(source) and source not in roles.ids for source in sources):
+        return
+    _number_rows(roles)
+    if not roles.ids:
+        if len(first.names) == 1 or all(len(source.names) == 1 for source in others):
+            return _refuse_shuffled_numbers(roles)
+        shared = _shared_name(roles)
+        for source in sources:
+            roles.take_ids(source, [source.find(shared)])
+    leader, keys = next(iter(roles.ids.items()))
+    names = [] if leader.own_ids else [str(leader.names[x.place]) for x in keys if x.place >= 0]
+    for source in sources:
+        if source not in roles.ids:
+            roles.take_ids(source, _same_ids(source, names, is_truth=source is first))
+    if len(set(map(len, roles.ids.values()))) > 1:
+        raise InputError("Each input must have the same number of id columns.")
+
+
+def _same_ids(source: Source, names: list[str], is_truth: bool) -> list[int]:
+    """The columns that another source's ids are named after."""
+    if names and all(x and not x.isdigit() and named(source.names, x) for x in names):
+        return [source.find(name) for name in names]
+    if has_own_index(source):
+        return [INDEX]
+    advice = f"name its id column with {option('truth_id' if is_truth else 'pred_id')}"
+    if not FLAGS.get():
+        advice = "name its id column with " + ("read(path, id=...)" if source.is_file else "id=")
+    if source.is_file and len(source.names) == 1:
+        advice = f"if its rows are the items 0, 1... or 1, 2..., say which with {_numbering()}"
+    raise InputError(
+        f"The other input has ids, so {source.title} needs them too: {advice}. "
+        f"{listing(source.names)}"
+    )
+
+
+def _numbering() -> str:
+    return f"{option('number_from', 0)} or {option('number_from', 1)}"
+
+
+def _number_rows(roles: Roles) -> None:
+    """Under `number_from`, a file's ids are its shuffled numbers, or else those of its rows."""
+    lacking = [x for x in roles.sources if isinstance(x, FileSource) and x not in roles.ids]
+    if any(source.file.number_from is not None for source in lacking):
+        for source in lacking:
+            if (place := _shuffled_numbers(roles, source)) is not None:
+                roles.take_ids(source, [place])
+            elif source.file.number_from is not None:
+                roles.take_ids(source, [ROW_NUMBER])
+
+
+def _refuse_shuffled_numbers(roles: Roles) -> None:
+    for source in roles.sources:
+        if source.is_file and (place := _shuffled_numbers(roles, source)) is not None:
+            raise InputError(
+                f"Column {quoted(source.names[place])} of {source.title} numbers the items, and "
+                "not in the order of its rows. If the other file's rows are the items in the order "
+                f"of those numbers, give its first number with {_numbering()}. If the two files' "
+                f"rows are in the same order, use {option('by_order', True)}."
+            )
+
+
+def _shuffled_numbers(roles: Roles, source: Source) -> int | None:
+    """A spare column that holds 0..n-1 or 1..n, out of order."""
+    spare = [i for i in range(source.width) if Column(source, i) not in roles.labels]
+    if source.width < 2:
+        return None
+    for place, cells in zip(spare, source.head(spare), strict=True):
+        if len(set(cells)) == len(cells) and all(x.isdecimal() and len(x) < 12 for x in cells):
+            try:
+                numbers = np.array(source.load([place])[0], np.int64)
+            except (ValueError, TypeError, OverflowError):
+                continue
+            in_order = np.arange(len(numbers)) + min(numbers.min(), 1)
+            if (np.sort(numbers) == in_order).all() and (numbers != in_order).any():
+                return place
+    return None
+
+
+def _shared_name(roles: Roles) -> str:
+    first = roles.sources[0]
+    names = (str(first.names[i]) for i in roles.free(first))
+    shared = [name for name in names if not name.isdigit() and _could_be_id(name, roles)]
+    if len(shared) != 1:
+        what = f"the columns {examples(shared, 6)}" if shared else "no column of ids"
+        has_row_names = all(source.names[0] in UNNAMED for source in roles.sources)
+        hint = f" ({option('id', 1)} for the row names)" if has_row_names else ""
+        raise InputError(
+            "It is unclear how to pair the rows of "
+            f"{' and '.join(x.title for x in roles.sources)}: besides the labels they share "
+            f"{what}. Name the id with {option('id')}{hint}, or pair rows with "
+            f"{option('by_order', True)}."
+        )
+    return shared[0]
+
+
+def _could_be_id(name: Hashable, roles: Roles) -> bool:
+    places = {x: set(named(x.names, name)) & set(roles.free(x)) for x in roles.sources}
+    if not all(places.values()):
+        return False
+    # The columns that would be left over, once the id and a label are taken.
+    spare = min(len(roles.free(x)) - (1 if roles.has_label(x) else 2) for x in roles.sources)
+    if spare < 0:
+        return False
+
+    def counts_rows(source: Source) -> bool:
+        [cells] = source.head([min(places[source])])
+        return any(cells == [str(i + start) for i in range(len(cells))] for start in (0, 1))
+
+    # Beside other columns that may be the real ids, row numbers would pair by order unasked.
+    return not (spare and name in COUNTERS and all(map(counts_rows, roles.sources)))
+
+
+def pair(
+    sources: Sequence[Source], ids: Ids, by_order: bool, weights: Source | None
+) -> tuple[Ids, bool]:
+    """Every source's ids, and whether rows are joined on them. `weights` is a container of them."""
+    if len(sources) == 1 or by_order:
+        joined = False
+    elif any(isinstance(source, LinkedIds) for source in sources):
+        ids, joined = {x: _ids_beside_links(x, sources, ids, weights) for x in sources}, True
+    elif ids:
+        ids = _beside_ids(sources, ids)
+        joined = len(set(ids.values())) > 1
+    else:
+        _refuse_shuffled_row_names(sources)
+        ids = _by_indexes(sources, weights)
+        joined = bool(ids)
+    if len(sources) > 1 and not all(source.has_order for source in sources):
+        borrowed = any(keys[0].source is not source for source, keys in ids.items())
+        if not joined or borrowed:
+            raise no_order()
+    return ids, joined
+
+
+def no_order() -> InputError:
+    return InputError(
+        f"A lazy frame's rows have no order. Name their id with {option('id')}, or make all the "
+        "labels its columns."
+    )
+
+
+def _ids_beside_links(
+    source: Source, sources: Sequence[Source], ids: Ids, weights: Source | None
+) -> tuple[Column, ...]:
+    if source in ids:
+        return ids[source]
+    if has_own_index(source) or isinstance(source.index, list):
+        return (Column(source, INDEX),)
+    if isinstance(source, FileSource) and source.file.number_from is not None:
+        return (Column(source, ROW_NUMBER),)
+    if not isinstance(source, Container):
+        raise InputError(f"Links hold ids, so name those of {source.title} with {option('id')}.")
+    others = [x for x in sources if x is not source and not isinstance(x, LinkedIds)]
+    followed = next((x for x in others if source is weights or not isinstance(x, Container)), None)
+    if followed:
+        return _ids_beside_links(followed, sources, ids, None)
+    if keyed := [
+        x for x in others if x is not weights and (has_own_index(x) or isinstance(x.index, list))
+    ]:
+        raise InputError(
+            f"{keyed[0].title} and the links have ids, but {source.title} has only positions. "
+            "Give it ids too, as a dict or a Series."
+        )
+    return (Column(source, ROW_NUMBER),)
+
+
+def _beside_ids(sources: Sequence[Source], ids: Ids) -> Ids:
+    """Containers carry the ids of the first frame or file, or else follow its rows."""
+    keys = next(iter(ids.values()))
+    found = dict(ids)
+    for source in sources:
+        if source not in ids:
+            found[source] = (Column(source, INDEX),) if _carries_ids(source, keys) else keys
+            if keys[0].source.own_ids and found[source] is keys:
+                raise InputError(
+                    f"{keys[0].source.title} lists its items in an order of its own, so "
+                    f"{source.title} needs ids too: pass a dict of id to label. If its positions "
+                    "are the ids, that is dict(enumerate(labels))."
+                )
+    return found
+
+
+def _carries_ids(container: Source, keys: tuple[Column, ...]) -> bool:
+    index, frame = container.index, keys[0].source
+    if library(index) != "pandas":
+        return index is not None  # a dict's keys
+    rows = frame.index
+    if rows is not None and index.equals(rows) and index.names == rows.names:
+        return False
+    own = as_saved(frame.ids(frame.load([keys[0].place])[0])).tolist()
+    if None not in index.names or not index.isin(range(len(own)) if rows is None else rows).all():
+        return True
+    if _is_default(index) and (rows is None or _is_default(rows)):
+        numbers = as_saved(index).tolist()
+        if len(keys) > 1 or own == numbers or set(own) != set(numbers):
+            return False
+    raise InputError(
+        f"The index of {container.title} could be the rows of {frame.title} or its ids. To join by "
+        "id, name the index with rename_axis. To pair by position, pass a plain array."
+    )
+
+
+def _by_indexes(sources: Sequence[Source], weights: Source | None) -> Ids:
+    """The ids of dicts and pandas objects; none if they all stand in the same order."""
+    keyed = [source for source in sources if source.index is not None]
+    bare = [source for source in sources if source.index is None and source is not weights]
+    if all(library(source.index) == "pandas" for source in keyed):
+        if all(source.index.equals(keyed[0].index) for source in keyed[1:]):
+            return {}
+        if all(_is_default(source.index) for source in keyed):
+            return {}
+    elif not bare and all(list(source.index) == list(keyed[0].index) for source in keyed[1:]):
+        return {}
+    if positional := bare + [source for source in keyed if _is_default(source.index)]:
+        raise _indexes_differ(next(x for x in keyed if not _is_default(x.index)), positional[0])
+    return {x: (Column(x if x in keyed else keyed[0], INDEX),) for x in sources}
+
+
+def _refuse_shuffled_row_names(sources: Sequence[Source]) -> None:
+    """A Series that is indexed by a file's row names must not pair with it by position."""
+    file = sources[0] if sources[0].is_file else sources[-1]
+    if not isinstance(file, FileSource) or not (
+        file.names[0] in UNNAMED or file.opened.row_names == 0
+    ):
+        return
+    for source in filter(has_own_index, sources):
+        names, index = file.ids(file.load([0])[0]).tolist(), as_saved(source.index).tolist()
+        if names != index and not set(names).isdisjoint(index):
+            raise InputError(
+                f"The index of {source.title} holds the row names of {file.title}, in another "
+                f"order. Join on them with {option('id', 1)}, or use {option('by_order', True)}."
+            )
+
+
+def _indexes_differ(own: Source, positional: Source) -> InputError:
+    advice = "If its positions are the ids, pass dict(enumerate(labels))."
+    if not isinstance(own.index, list):  # a dict's order seldom means anything
+        advice = f"Give both their ids, or pair by position with {option('by_order', True)}."
+        if positional.index is not None and len(positional.index) != len(own.index):
+            advice = "If those positions are the ids, pass each Series as .to_dict()."
+    return InputError(
+        f"The indexes differ: {own.title} has its own ids, but {positional.title} has only "
+        f"positions, so rows could be paired either way. {advice}"
+    )
+
+
+def has_own_index(source: Source) -> bool:
+    return library(source.index) == "pandas" and not _is_default(source.index)
+
+
+def _is_default(index: Cells) -> bool:
+    """Whether a pandas index is only the row numbers."""
+    if isinstance(index, list) or index.dtype.kind not in "iu":
+        return False
+    return bool((index == np.arange(len(index))).all())
+
+
+def agreeing_readings(sources: Sequence[Source]) -> dict[Source, Source]:
+    """A doubtful first row, or blank last ones, are read so that the files' lengths agree."""
+    if not any(isinstance(x, FileSource) and x.opened.otherwise for x in sources):
+        return {}
+    readings = [{_length(source): source} for source in sources]
+    if len(set().union(*readings)) == 1:
+        return {}
+    for source, by_length in zip(sources, readings, strict=True):
+        if isinstance(source, FileSource):
+            for reread in source.opened.otherwise:
+                other = source.reread_as(reread())
+                by_length.setdefault(_length(other), other)
+    agreed = set.intersection(*map(set, readings))
+    if len(agreed) > 1:
+        raise InputError(
+            f"{' and '.join(x.title for x in sources)} can be paired in two ways: the first "
+            "line of one may be a header, or blank lines at the end of one may be missing labels. "
+            f"Delete the blank lines, or say which has a header with {option('header')}."
+        )
+    return {x: by_length[n] for n in agreed for x, by_length in zip(sources, readings, strict=True)}
+
+
+def _length(source: Source) -> int:
+    if isinstance(source, FileSource) and source.opened.is_large:
+        return len(source.opened.relation)
+    return len(source.load([0])[0])

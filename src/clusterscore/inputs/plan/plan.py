@@ -1,0 +1,146 @@
+"""The plan: which column is what, and how rows pair. It is settled before any row is counted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import PurePath
+
+from clusterscore.errors import examples, quoted
+from clusterscore.inputs.sources.file_source import ROW_NUMBER, FileSource
+from clusterscore.inputs.sources.links import LinkedIds
+from clusterscore.inputs.sources.source import Container, Source
+
+INDEX = -1  # a place that stands for a pandas index, or a dict's keys
+
+
+@dataclass(frozen=True)
+class Column:
+    source: Source
+    place: int
+
+    @property
+    def name(self) -> str | None:
+        """What the user calls it, if anything."""
+        if isinstance(self.source, Container):
+            return self.source.name if self.place >= 0 else None
+        if self.place < 0 or (self.source.own_ids and not self.source.is_file):
+            return None
+        own = str(self.source.names[self.place])
+        is_whole_file = isinstance(self.source, FileSource) and self.source.opened.ids
+        if self.source.is_file and (is_whole_file or own.isdigit() or own in ("", "links")):
+            file = PurePath(self.source.title).name
+            return f"{file}:{own}" if own.isdigit() and len(self.source.names) > 1 else file
+        return own
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a result was scored from."""
+
+    truth: str | None = None
+    pred: str | None = None
+    weights: str | None = None
+    reading: str | None = None
+    from_files: bool = False  # whether all the labels were read as text
+    passed_over: Sequence[str] = ()
+    similar: str | None = None  # what became of a file's similar labels
+
+
+@dataclass(frozen=True)
+class Plan:
+    truth: Column
+    preds: Mapping[str, Column]
+    weight: Column | None
+    per: tuple[Column, ...]  # the columns that name each row's data set
+    ids: Mapping[
+        Source, tuple[Column, ...]
+    ]  # a source may borrow those of one whose rows it follows
+    joined: bool  # by id, and not by position
+    passed_over: Sequence[str] = ()  # columns that were not taken for clusterings
+
+    @property
+    def columns(self) -> list[Column]:
+        """The truth, each clustering, each column of `per`, and the weight."""
+        weight = [self.weight] if self.weight else []
+        return [self.truth, *self.preds.values(), *self.per, *weight]
+
+    @property
+    def sources(self) -> list[Source]:
+        return list(dict.fromkeys(column.source for column in self.columns))
+
+    @property
+    def row_names(self) -> tuple[Column, ...]:
+        """What names a row when it is listed. With nothing, it has its number."""
+        for source in self.sources:
+            if self.weight and source is self.weight.source and isinstance(source, Container):
+                break
+            if source in self.ids:
+                return self.ids[source]
+            if source.index is not None:
+                return (Column(source, INDEX),)
+            if isinstance(source, FileSource) and source.opened.row_names is not None:
+                return (Column(source, source.opened.row_names),)
+        return ()
+
+    @property
+    def id_titles(self) -> list[str]:
+        names = [x.source.names[x.place] if x.place >= 0 else "" for x in self.row_names]
+        if [x.place for x in self.row_names] == [INDEX]:
+            names = [name or "" for name in getattr(self.row_names[0].source.index, "names", [""])]
+        titles = (str(name).lstrip("@#") for name in names)
+        return ["id" if x.isdigit() or x in ("", "_index") else x for x in titles] or ["row"]
+
+    def origin(self, pred: str | None) -> Origin:
+        if pred is None:
+            return Origin(self.truth.name, reading=self.reading)
+        column = self.preds[pred]
+        name = pred if len(self.preds) > 1 else column.name
+        files = [x.file for x in (self.truth.source, column.source) if isinstance(x, FileSource)]
+        similar = next((file.similar for file in files if file.similar), None)
+        weights = self.weight.name if self.weight else None
+        return Origin(
+            self.truth.name, name, weights, self.reading, len(files) == 2, self.passed_over, similar
+        )
+
+    @property
+    def reading(self) -> str | None:
+        """How the inputs were read and paired, in a line."""
+        sources = [source for source in self.sources if not isinstance(source, Container)]
+        skipped = ""
+        if self.passed_over:
+            skipped = f" Not taken for clusterings: {examples(self.passed_over, 6)}."
+        is_join_of_frames = self.joined and sum(not source.own_ids for source in sources) > 1
+        if not any(source.is_file for source in sources) and not is_join_of_frames:
+            return skipped.strip() or None
+        titled = zip(short_titles(sources), map(_how, sources), strict=True)
+        parts = [f"{title} ({how})" if how else title for title, how in titled]
+        pairing = ""
+        if len(sources) > 1 and self.joined:
+            keys = (" + ".join(map(_key_name, self.ids[source])) for source in sources)
+            pairing = f", joined on {' = '.join(dict.fromkeys(keys))}"
+        elif len(sources) > 1:
+            pairing = ", paired by row order"
+        return f"Read {' and '.join(parts)}{pairing}.{skipped}"
+
+
+def _how(source: Source) -> str | None:
+    if isinstance(source, LinkedIds):
+        return source.links.reading
+    return source.opened.how if isinstance(source, FileSource) else None
+
+
+def _key_name(key: Column) -> str:
+    if key.place < 0:
+        return "the row number" if key.place == ROW_NUMBER else "the index"
+    return quoted(key.source.names[key.place])
+
+
+def short_titles(sources: Sequence[Source]) -> list[str]:
+    return short_paths([source.title for source in sources])
+
+
+def short_paths(titles: Sequence[str]) -> list[str]:
+    """File names with only the folders that tell them apart: a shared page should name no more."""
+    paths = [PurePath(title).parts for title in titles]
+    depth = next(d for d in count(1) if len({path[-d:] for path in paths}) == len(set(paths)))
+    return [str(PurePath(*path[-depth:])) for path in paths]

@@ -1,0 +1,261 @@
+"""From a verb's arguments to a plan."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from clusterscore.errors import InputError, option
+from clusterscore.files.columns import listing
+from clusterscore.files.file import ColumnName, File
+from clusterscore.files.workspace import Workspace
+from clusterscore.inputs.options import Labels, Options
+from clusterscore.inputs.plan import pairing
+from clusterscore.inputs.plan.plan import Column, Plan
+from clusterscore.inputs.plan.roles import Roles, candidate_names
+from clusterscore.inputs.sources.coding import library
+from clusterscore.inputs.sources.containers import as_labels, flattened
+from clusterscore.inputs.sources.file_source import FileSource
+from clusterscore.inputs.sources.links import LinkedIds, Links
+from clusterscore.inputs.sources.source import Container, Source, names_file, of_frame
+from clusterscore.rules.rows import UNSET, as_list
+
+
+@dataclass(frozen=True)
+class Request:
+    """Each of `truth`, `preds`, `per` and the weights is labels, or the name of a column."""
+
+    truth: Labels
+    preds: Labels
+    options: Options
+    many: bool = False  # whether `preds` is several clusterings
+    per: Sequence[Labels] = ()
+    roles: tuple[str, str] = ("truth", "pred")  # what messages call the two sides
+    is_truth_only: bool = False
+
+
+def make_plan(request: Request, space: Workspace) -> Plan:
+    request = _with_files_as_data(request)
+    options, by_order = request.options, request.options.get("by_order", False)
+    if options.get("id") is not None and by_order:
+        raise InputError(f"Pair rows with {option('id')} or {option('by_order', True)}, not both.")
+    wanted, given = _split_preds(request)
+    roles = _open_data(request, wanted, space)
+    truth, weights, given = flattened(request.truth, options.get("weights"), given)
+
+    def column(title: str, labels: Labels) -> Column:
+        if roles.sources and is_name(labels):
+            return roles.take_other(labels)
+        return _as_column(title, labels, roles)
+
+    # What was named is taken first, then the ids, and then what is left can stand in.
+    first = roles.sources[0] if roles.sources else None
+    weight = None if weights is None else column("weights", weights)
+    if isinstance(first, FileSource) and first.opened.is_table_of_counts:
+        truth, wanted, weight = "class", ["cluster"], roles.take_other("count")
+    per = tuple(column("per", labels) for labels in request.per)
+    if first is None or not (truth is None or is_name(truth)):
+        truth = _as_column(request.roles[0], truth, roles)
+        roles.labels.append(truth)
+    elif truth is not None:
+        truth = roles.take_label(first, first.find(truth))
+    found = [x for name in wanted for x in roles.take_preds(name, glob=request.many)]
+    preds = {name: _named_pred(name, labels, roles) for name, labels in given.items()}
+    if len(roles.sources) > 1:
+        pairing.find_ids(roles, by_order)
+    if first and truth is None:
+        truth = roles.take_only(first, request.roles[0])
+    if not given and not request.is_truth_only:
+        preds = _clusterings(found, truth, roles, request)
+
+    plan = Plan(truth, preds, weight, per, {}, False, roles.passed_over)
+    own_weights = weight.source if weight and isinstance(weight.source, Container) else None
+    ids, joined = pairing.pair(plan.sources, roles.ids, by_order, own_weights)
+    plan = replace(plan, ids=ids, joined=joined)
+    if len(plan.sources) > 1 and not joined:
+        return _reread(plan, pairing.agreeing_readings(plan.sources))
+    return plan
+
+
+def is_name(value: object) -> bool:
+    return isinstance(value, str | int)
+
+
+def _with_files_as_data(request: Request) -> Request:
+    """A path or `read(...)` can stand where the truth does, and then so do the clusterings."""
+    truth, options = request.truth, request.options
+    if options.get("data") is not None or isinstance(truth, str) or not names_file(truth):
+        return request
+    preds = request.preds
+    if request.many and isinstance(preds, Mapping) and any(map(names_file, preds.values())):
+        raise InputError("Files are named after themselves: give them as a list, not as a dict.")
+    files = list(preds) if request.many and isinstance(preds, list | tuple) else [preds]
+    if files and all(map(names_file, files)):
+        return replace(request, truth=None, preds=None, options=options | {"data": [truth, *files]})
+    return replace(request, truth=None, options=options | {"data": truth})
+
+
+def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Labels]]:
+    """The names and globs that are asked for, or else the clusterings that are given by name."""
+    preds, has_data = request.preds, request.options.get("data") is not None
+    if request.is_truth_only:
+        return [], {}
+    if has_data and (preds is None or is_name(preds)):
+        return as_list(preds), {}
+    if not request.many:
+        return [], {request.roles[1]: preds}
+    is_index = library(preds) == "pandas" and not hasattr(preds, "index")  # as in df.columns[1:]
+    is_listing = isinstance(preds, Iterable) and not (isinstance(preds, Mapping) or library(preds))
+    preds = as_list(preds) if is_index or is_listing else preds
+    if has_data and isinstance(preds, list) and all(map(is_name, preds)):
+        return preds, {}
+    if isinstance(preds, Mapping):
+        named = list(preds.items())
+    elif hasattr(preds, "columns"):
+        named = [(name, preds[name]) for name in getattr(preds, "column_names", preds.columns)]
+    elif isinstance(preds, list | tuple) and not any(x is None or is_name(x) for x in preds):
+        named = list(enumerate(preds))
+    else:
+        raise InputError(
+            "Give the clusterings as a dict of name to labels, or as column names with "
+            f"{option('data')}."
+        )
+    given = {str(name): labels for name, labels in named}
+    if len(given) < len(named):
+        raise InputError("Two clusterings have the same name, once names are written as text.")
+    if not given:
+        raise InputError("There are no clusterings to compare.")
+    return [], given
+
+
+def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> Roles:
+    options, keyword = request.options, option("data")
+    data, ids = options.get("data"), as_list(options.get("id"))
+    if data is None:
+        if ids:
+            raise InputError(f"{option('id')} names a column of {keyword}, which is not given.")
+        return Roles([])
+    inputs = list(data) if isinstance(data, list | tuple) else [data]
+    if not inputs or (len(inputs) > 2 and not request.many):
+        raise InputError(f"{keyword} takes one input, or two: the truth's, then the prediction's.")
+    if sum(getattr(x, "path", x) == "-" for x in inputs if names_file(x)) > 1:
+        raise InputError("Standard input can be read only once.")
+    truths = [request.truth] if is_name(request.truth) else []
+    if len(inputs) == 1:
+        others = [x for x in (options.get("weights"), *request.per) if is_name(x)]
+        asked, titles = [truths + wanted + others], ["the frame"]
+    else:
+        asked = [truths] + [wanted] * (len(inputs) - 1)
+        titles = ["the truth frame", *(f"prediction frame {n}" for n in range(1, len(inputs)))]
+        if len(inputs) == 2:
+            titles[1] = "the prediction frame"
+    typed = [x for key in ("ignore", "noise") for x in as_list(options.get(key)) if x is not UNSET]
+    sources, places = [], []
+    for data, title, names in zip(inputs, titles, asked, strict=True):
+        own = list(data.id) if isinstance(data, File) and data.id else ids
+        source = open_source(data, title, [*names, *own], space, typed)
+        if isinstance(source, FileSource) and source.file.links:
+            source = LinkedIds(links_in(source, [*(source.file.id or ("#1", "#2"))]))
+        sources.append(source)
+        places.append(source.own_ids or [source.find(name) for name in own])
+    roles = Roles(_whole_arrays(sources) if not any(asked) and not request.many else sources)
+    for source, own_places in zip(roles.sources, places, strict=True):
+        roles.take_ids(source, own_places)
+    return roles
+
+
+def open_source(
+    data: Labels,
+    title: str,
+    wanted: list[ColumnName],
+    space: Workspace,
+    typed: Sequence[object] = (),
+) -> Source:
+    if names_file(data):
+        return FileSource.open(data, wanted, space, typed)
+    return of_frame(title, data)
+
+
+def _whole_arrays(sources: list[Source]) -> list[Source]:
+    """Two saved arrays of one shape are label maps, and are scored item by item."""
+    arrays = [x.opened.array for x in sources if isinstance(x, FileSource)]
+    if len(sources) != 2 or len(arrays) != 2 or any(x is None or x.ndim < 2 for x in arrays):
+        return sources
+    truth, _, pred = flattened(arrays[0], None, {"": arrays[1]})
+    if truth.ndim > 1:
+        return sources
+    files = (x for x in sources if isinstance(x, FileSource))
+    return [FileSource(x.opened.of_array(y)) for x, y in zip(files, (truth, pred[""]), strict=True)]
+
+
+def _as_column(title: str, labels: Labels, roles: Roles) -> Column:
+    if isinstance(labels, Links):
+        labels = LinkedIds(labels)
+    if isinstance(labels, Source):
+        roles.take_ids(labels, labels.own_ids)
+        return Column(labels, len(labels.names) - 1)
+    if len(roles.sources) > 1:
+        raise InputError(f"With several inputs in {option('data')}, name each column.")
+    return Column(Container(title, as_labels(labels)), 0)
+
+
+def _named_pred(name: str, labels: Labels, roles: Roles) -> Column:
+    if roles.sources and is_name(labels):
+        return roles.take_preds(labels, glob=False)[0]
+    return _as_column(name, labels, roles)
+
+
+def _clusterings(
+    found: list[Column], truth: Column, roles: Roles, request: Request
+) -> dict[str, Column]:
+    """The columns that were asked for; or else the only one there is, or all that there are."""
+    for source in roles.pred_sources:
+        is_named = request.preds is not None or any(x.source is source for x in found)
+        if not is_named and request.many:
+            found += roles.take_every_clustering(source, truth)
+        elif not is_named:
+            found.append(roles.take_only(source, request.roles[1]))
+        if not any(column.source is source for column in found):
+            raise InputError(
+                f"No column of {source.title} is a clustering to score. {listing(source.names)}"
+            )
+    found = sorted(dict.fromkeys(found), key=lambda x: roles.sources.index(x.source))
+    return dict(zip(candidate_names(found, roles.sources), found, strict=True))
+
+
+def _reread(plan: Plan, others: Mapping[Source, Source]) -> Plan:
+    def moved(column: Column) -> Column:
+        return Column(others.get(column.source, column.source), column.place)
+
+    preds = {name: moved(column) for name, column in plan.preds.items()}
+    weight, per = plan.weight and moved(plan.weight), tuple(map(moved, plan.per))
+    return replace(plan, truth=moved(plan.truth), preds=preds, weight=weight, per=per)
+
+
+def links_in(source: Source, names: Sequence[ColumnName]) -> Links:
+    """From two columns of ids, and perhaps one of scores."""
+    if len(names) not in (2, 3):
+        raise InputError(
+            f"Links need two columns of ids, but {len(names)} of {source.title} is named."
+        )
+    left, right, *scores = source.load([source.find(name) for name in names])
+    reading = source.opened.how if isinstance(source, FileSource) else None
+    numbers = source.weights(scores[0]) if scores else None
+    return Links.of(source.ids(left), source.ids(right), numbers, source.title, reading)
+
+
+def links(left: Labels, right: Labels, score: Labels = None, *, data: Labels = None) -> Links:
+    """Pairs of ids that belong together, to use as a truth, as a clustering or in `sweep`.
+
+    The arguments are columns of equal length, or their names in `data`. Ids that are connected
+    form a group, and an id in no pair is alone.
+
+    >>> from clusterscore import evaluate
+    >>> evaluate({"a": 0, "b": 0, "c": 0, "d": 1}, links(["a", "b"], ["b", "c"])).ari
+    1.0
+    """
+    if data is not None:
+        names = [left, right] if score is None else [left, right, score]
+        with Workspace() as space:
+            return links_in(open_source(data, "the links", names, space), names)
+    column = Container("the links", None)
+    scores = None if score is None else column.weights(score)
+    return Links.of(column.ids(left), column.ids(right), scores, column.title, None)

@@ -1,0 +1,1 @@
+"""Containers, frames, files and links, each as named columns."""

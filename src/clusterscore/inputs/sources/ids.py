@@ -1,0 +1,118 @@
+"""Ids: their plain values, and the checks that both executors report to."""
+
+import struct
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+
+import numpy as np
+
+from clusterscore.errors import InputError, counted, examples, option
+from clusterscore.files.file import as_text
+from clusterscore.inputs.options import Labels
+from clusterscore.inputs.sources.coding import code, listed, packed
+from clusterscore.table.labels import Array, Ints, is_missing, label_order, objects
+
+
+@dataclass(frozen=True)
+class IdFaults:
+    missing: int = 0  # rows
+    repeated: int = 0  # ids
+    examples: Sequence[object] = ()  # the lowest that are repeated
+
+    def check(self, title: str) -> None:
+        if self.missing:
+            raise InputError(
+                f"The id is missing in {counted(self.missing, 'row')} of {title}, which therefore "
+                "cannot be paired. If a text such as NA is a real id in a file, set the missing "
+                f"markers with {option('na')}."
+            )
+        if self.repeated:
+            raise InputError(
+                f"{counted(self.repeated, 'id')} in {title} "
+                f"{'is' if self.repeated == 1 else 'are'} repeated: "
+                f"{examples(_plain(self.examples))}. Each item needs exactly one label. If items "
+                "are in several groups, use the verb overlap, which scores overlapping groups. "
+                f"If it takes several columns to name an item, give them all to {option('id')}."
+            )
+
+
+def no_match(titles: Sequence[str], samples: Sequence[Sequence[object]]) -> InputError:
+    first, second = (list(_plain(sample)) for sample in samples)
+    advice = f"Ids must be equal in type and spelling. Check {option('id')}."
+    if affix := _affix(first, second) or _affix(second, first):
+        advice = f"If they differ only by {affix!r}, drop it with {option('strip_id', affix)}."
+    return InputError(
+        f"No id matches: {titles[0]} has {examples(first)}, and {titles[1]} has "
+        f"{examples(second)}. {advice}"
+    )
+
+
+def _affix(longer: list[object], shorter: list[object]) -> str | None:
+    """A start or an end, set off by a mark, that one side's ids all have and the other's lack."""
+    texts, others = [str(x) for x in longer], [str(x) for x in shorter]
+    start, end = commonprefix(texts), commonprefix([x[::-1] for x in texts])[::-1]
+    starts = [start[: i + 1] for i, char in enumerate(start) if char in "-_.:|#"]
+    ends = [end[i:] for i, char in enumerate(end) if char in "-_.:|#;"]
+    lacked = [x for x in ends if not any(other.endswith(x) for other in others)]
+    lacked += [x for x in starts[::-1] if not any(other.startswith(x) for other in others)]
+    return lacked[0] if lacked and len(texts) > 1 else None
+
+
+def _plain(ids: Iterable[object]) -> Iterable[object]:
+    return (x.item() if isinstance(x, np.generic) else x for x in ids)
+
+
+def check_lengths(titles: Sequence[str], lengths: Sequence[int]) -> None:
+    for title, length in zip(titles, lengths, strict=True):
+        if length != lengths[0]:
+            raise InputError(
+                f"The lengths differ, so rows cannot be paired by their order: {titles[0]} has "
+                f"{counted(lengths[0], 'row')} and {title} has {length:,}."
+            )
+
+
+def id_values(ids: Labels) -> Array:
+    """Ids as int64 or as Python objects. Composite ids are tuples."""
+    if isinstance(ids, np.ndarray) and ids.dtype in (object, np.int64) and not np.ma.isMA(ids):
+        return ids
+    kind = str(getattr(ids, "dtype", None) or getattr(ids, "type", "")).lower()
+    if getattr(ids, "nlevels", 1) > 1 or kind.startswith(("float", "double", "decimal")):
+        ids = listed(ids)  # a fraction is no label, but it can be an id
+    if isinstance(ids, list):
+        try:
+            return packed(ids, "q")
+        except (struct.error, TypeError):  # they are not all whole numbers
+            return objects(ids)
+    return code(ids).values
+
+
+def composite(columns: Sequence[Array]) -> Array:
+    """One id for each row, from the id columns."""
+    if len(columns) == 1:
+        return columns[0]
+    return objects([*zip(*(column.tolist() for column in columns), strict=True)])
+
+
+def is_absent(id: object) -> bool:
+    return any(map(is_missing, id)) if isinstance(id, tuple) else is_missing(id)
+
+
+def as_saved(ids: Labels) -> Array:
+    """Beside a file's ids, those in memory are compared as the text that they would be saved as."""
+
+    def text(id: object) -> object:
+        if isinstance(id, tuple):
+            return tuple(map(text, id))
+        return None if is_missing(id) else as_text(id).strip()
+
+    return objects([*map(text, listed(ids))])
+
+
+def id_order(ids: Array) -> Ints:
+    """The order in which rows are listed, whichever route they came by."""
+    values = ids.tolist()
+    if values and all(isinstance(id, tuple) for id in values):
+        parts = (code(as_saved(part)) for part in zip(*values, strict=True))
+        return np.lexsort([label_order(x.labels).argsort()[x.index] for x in parts][::-1])
+    return label_order(ids if ids.dtype != object else as_saved(ids))

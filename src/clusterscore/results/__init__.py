@@ -1,1 +1,0 @@
-"""Reports, comparisons and sweeps: scores with what is needed to read them."""

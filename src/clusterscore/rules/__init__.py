@@ -1,0 +1,1 @@
+"""Every decision about labels and ids. Executors count; only these modules decide."""

@@ -1,0 +1,194 @@
+"""The row rules, applied to a counted table's cells."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from clusterscore.errors import InputError, option
+from clusterscore.rules.rows import Census, Policy, Rules
+from clusterscore.table import worst
+from clusterscore.table.counted import Table
+from clusterscore.table.labels import Array, Coded, Ints, Label, Mask, is_none
+from clusterscore.table.scored import Items, Scored
+from clusterscore.table.summary import Summary
+from clusterscore.table.tally import run_starts, sum_by
+from clusterscore.table.weights import MAX_SIZED, WeightsAre
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """A counted table, with the rules' verdict on each of its groups."""
+
+    counted: Table
+    rules: Rules
+    unknown: Mask  # of the classes: missing or ignored
+    no_cluster: Mask  # of the clusters: missing or noise
+    table_of_class: Ints | None = None  # in a stack of tables
+
+    @classmethod
+    def of(cls, table: Table, rules: Rules) -> "Selection":
+        if table.sizes and rules.samples_classes:
+            raise InputError(
+                f"{option('sample', rules.sample)} cannot take weights that are sizes."
+            )
+        clusters = table.clusters.labels
+        unknown = rules.unknown(table.classes.labels)
+        return cls(table, rules, unknown, rules.noisy(clusters) | is_none(clusters))
+
+    def under(self, policy: Policy) -> "Selection":
+        return replace(self, rules=replace(self.rules, unassigned=policy))
+
+    def worst(self, fault: worst.Fault, top: int, parts: int) -> list[worst.Holding]:
+        which = worst.order(self.scored, fault, top)
+        return worst.holdings(self.scored, which, fault == "mixed", parts)
+
+    @property
+    def has_all_cells(self) -> bool:
+        return True
+
+    @property
+    def weights_are(self) -> WeightsAre | None:
+        return self.counted.weights_are
+
+    @property
+    def noise_labels(self) -> list[Label]:
+        return [x for x in self.counted.clusters.labels[self.no_cluster].tolist() if x is not None]
+
+    @property
+    def unmatched(self) -> list[tuple[str, object]]:
+        return self.rules.unmatched(self.counted.classes.labels, self.counted.clusters.labels)
+
+    @cached_property
+    def _known(self) -> Mask:
+        return ~self.unknown[self.counted.classes.of_cell]
+
+    @cached_property
+    def _unassigned(self) -> Mask:
+        return self._known & self.no_cluster[self.counted.clusters.of_cell]
+
+    @cached_property
+    def census(self) -> Census:
+        table, clusters = self.counted, self.counted.clusters
+        empty = table.sizes.empty if table.sizes else 0
+        no_truth = int(table.classes.sizes @ self.unknown)
+        unit = "item" if table.weights_are == "counts" else "row"
+        census = Census(table.n + empty, no_truth, 0, empty, unit=unit)
+        if self.no_cluster.any():
+            lacking = self._known & is_none(clusters.labels)[clusters.of_cell]
+            classes = table.classes.labels[table.classes.of_cell[lacking][:4]]
+            census = replace(
+                census,
+                unassigned=int(table.counts @ self._unassigned),
+                no_cluster=int(table.counts @ lacking),
+                no_cluster_classes=tuple(classes.tolist()),
+            )
+        if census.no_truth:
+            labelled = sum_by(clusters.of_cell, table.counts * self._known, len(clusters))
+            sizes, labelled = clusters.sizes[~self.no_cluster], labelled[~self.no_cluster]
+            census = replace(
+                census,
+                clusters=len(sizes),
+                unlabelled_clusters=int((labelled == 0).sum()),
+                hidden=int((sizes - labelled)[labelled > 0].sum()),
+            )
+        return census
+
+    @cached_property
+    def summary(self) -> Summary:
+        return self.scored.summarise()
+
+    @property
+    def scored(self) -> Scored:
+        return self._resolved[0]
+
+    def cells_of(self, truth: Coded, pred: Coded) -> Ints:
+        """The scored cell of each coded row; -1 if it was not scored."""
+        return np.append(self._resolved[1], -1).take(self.counted.locate(truth, pred))
+
+    @cached_property
+    def _resolved(self) -> tuple[Scored, Ints]:
+        """The table to score, and the cell of it that each counted cell went to (-1 for none)."""
+        table, policy = self.counted, self.rules.unassigned
+        regroups = policy is not None and self.no_cluster.any()
+        if not (regroups or table.sizes or self.unknown.any()):
+            scored = Scored(table.classes, table.clusters, table.counts)
+            return replace(scored, table_of_class=self.table_of_class), np.arange(len(table.counts))
+
+        cells, amounts = entries(table)
+        dropped = self._unassigned[cells] & (policy == "drop")
+        lost = sum_by(table.classes.of_cell[cells[dropped]], amounts[dropped], len(table.classes))
+        kept = self._known[cells] & ~dropped
+        cells, amounts = cells[kept], amounts[kept]
+
+        classes, clusters = table.classes.of_cell[cells], self._clusters_of(cells)
+        keys = clusters.codes * len(table.classes) + classes
+        order = np.argsort(keys, kind="stable")  # quick, as only the unassigned entries moved
+        starts = run_starts(keys[order])
+        new_cell = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
+        first, totals = order[starts], np.add.reduceat(amounts[order], starts)
+        truth, pred = Coded(classes[first], table.classes.labels), clusters[first]
+
+        is_copied = (pred.codes >= len(table.clusters)) & (table.sizes is None)
+        scored = Scored.from_cells(truth, pred, np.where(is_copied, 1, totals))
+        if is_copied.any():
+            scored = scored.with_copies(scored.clusters.per_group(np.where(is_copied, totals, 1)))
+        if table.sizes:
+            scored = replace(scored, items=Items(new_cell, amounts[order]))
+        if dropped.any():
+            scored = replace(scored, dropped=scored.classes.per_group(lost[truth.codes]))
+        if self.rules.samples_classes:
+            others = scored.clusters.per_group(self._unlabelled(len(pred.labels))[pred.codes])
+            whole = replace(scored.clusters, sizes=scored.clusters.sizes + others)
+            scored = replace(scored, clusters=whole)
+        if self.table_of_class is not None:
+            tables = scored.classes.per_group(self.table_of_class[truth.codes])
+            scored = replace(scored, table_of_class=tables)
+        cell_of = np.full(len(table.counts), -1)
+        cell_of[cells[order]] = new_cell
+        return scored, cell_of
+
+    @cached_property
+    def _merged_into(self) -> Ints:
+        """Each cluster's own place; or, where the unassigned are one cluster, their first."""
+        places = np.arange(len(self.no_cluster))
+        if self.rules.unassigned == "cluster" and self._unassigned.any():
+            clusters, table_of = self.counted.clusters, np.zeros(len(places), np.int64)
+            if self.table_of_class is not None:
+                table_of = clusters.per_group(self.table_of_class[self.counted.classes.of_cell])
+            used, first = (
+                clusters.of_cell[self._unassigned],
+                np.full(table_of.max() + 1, len(places) - 1),
+            )
+            np.minimum.at(first, table_of[used], used)
+            places[self.no_cluster] = first[table_of[self.no_cluster]]
+        return places
+
+    def _clusters_of(self, cells: Ints) -> Coded:
+        """The cluster that each entry is scored in."""
+        table = self.counted
+        codes, labels = self._merged_into[table.clusters.of_cell[cells]], table.clusters.labels
+        alone = self._unassigned[cells]
+        if self.rules.unassigned == "singletons" and alone.any():
+            # Counted items are alike, so a class's share one nameless cluster, which is copied.
+            own = np.arange(alone.sum()) if table.sizes else table.classes.of_cell[cells[alone]]
+            codes[alone] = len(labels) + own
+            labels = np.append(labels, np.full(own.max() + 1, None))
+        return Coded(codes, labels)
+
+    def _unlabelled(self, clusters: int) -> Ints:
+        """Each cluster's rows that have no truth label."""
+        merged = self._merged_into[self.counted.clusters.of_cell]
+        return sum_by(merged, self.counted.counts * ~self._known, clusters)
+
+
+def entries(table: Table) -> tuple[Ints, Array]:
+    """What the rules keep or move as one: a cell with its count, or an item with its size."""
+    if not table.sizes:
+        return np.arange(len(table.counts)), table.counts
+    if table.n > MAX_SIZED:
+        raise InputError(
+            f"There are {table.n:,} items with sizes, above the limit of {MAX_SIZED:,}: their "
+            "chance levels need them all in memory. Score a random sample of the rows."
+        )
+    return table.sizes.cell.repeat(table.sizes.times), table.sizes.size.repeat(table.sizes.times)

@@ -1,0 +1,1 @@
+"""Intervals, p-values, tests between clusterings, and estimates from samples."""

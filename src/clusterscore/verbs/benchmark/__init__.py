@@ -1,0 +1,1 @@
+"""Which method is best, over datasets and seeds?"""

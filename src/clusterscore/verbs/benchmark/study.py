@@ -1,0 +1,326 @@
+"""Methods ranked over several data sets and seeds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeAlias, Unpack
+
+import numpy as np
+
+from clusterscore import progress
+from clusterscore.chance.purity import expected_misplaced_of_each
+from clusterscore.display import paper
+from clusterscore.display.views import Section, View
+from clusterscore.errors import InputError, counted, examples, option
+from clusterscore.inputs.dataset import Selected, rules_in
+from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.measures.catalogue import MEASURES, Measure, measure
+from clusterscore.stats import fairness, verdicts
+from clusterscore.table import stack
+from clusterscore.table.labels import Floats
+from clusterscore.table.summary import Summary, Value
+from clusterscore.verbs.benchmark import views
+from clusterscore.verbs.benchmark.batches import Batch, batches_of
+from clusterscore.verbs.evaluate import notes
+from clusterscore.verbs.evaluate import views as report_views
+from clusterscore.verbs.evaluate.notes import Note
+from clusterscore.verbs.result import SCHEMA, Json, Result, draw
+from clusterscore.verbs.sheets import HasSheet, Show, names_to_show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Statistic: TypeAlias = Callable[[Selected], Value]  # of a table, or of each table of a stack
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    name: str
+    mean: float  # over the data sets, of the mean over its runs
+    median: float
+    wins: int  # data sets on which no method is better
+    tied: bool | None  # with the best, at 95%; None where that cannot be judged
+    stability: float | None  # the mean ARI between its runs
+
+
+def _each_table(table: Summary, value: Callable[[Summary], float | None]) -> Value:
+    if table.classes.table is None:
+        return value(table)
+    return [
+        value(x.summarise()) for x in progress.track(stack.split(table.details.whole()), "Scoring")
+    ]
+
+
+def _scores(
+    by: Measure, table: Summary, changed: Callable[[Summary], Summary] = lambda x: x
+) -> Value:
+    if table.classes.table is not None and by.stacks:
+        return by.scores(changed(table))
+    return _each_table(table, lambda one: by.score(changed(one)))
+
+
+def _chance(selection: Selected) -> Value:
+    """Chance purity. The tables of a stack that have the same classes share the work."""
+    table = selection.summary
+    if table.classes.table is None:
+        return MEASURES["purity"].chance(table)
+    alike: dict[bytes, list[int]] = {}
+    classes, clusters = table.classes.profiles(), table.clusters.profiles()
+    for i, profile in enumerate(classes):
+        alike.setdefault(np.concatenate(profile).tobytes(), []).append(i)
+    chances = np.ones(len(classes))
+    for group in progress.track(alike.values(), "Scoring"):
+        chances[group] -= expected_misplaced_of_each(
+            [clusters[i] for i in group], classes[group[0]]
+        )
+    return chances
+
+
+STATISTICS: dict[str, Statistic] = {
+    "n": lambda x: x.summary.n,
+    "k": lambda x: x.summary.clusters.count,
+    "chance": _chance,
+}
+
+
+class Study(Result, HasSheet):
+    """What `benchmark` returns. `methods` has the best first."""
+
+    def __init__(self, batches: list[Batch], by: str, show: list[str]) -> None:
+        self.by, self.show = by, show
+        self.batches = [batch for batch in batches if batch.datasets]
+        self.datasets = [name for batch in self.batches for name in batch.datasets]
+        self.left_out = [name for batch in batches for name in batch.left_out]
+        self.names = list(self.batches[0].runs)
+        self._runs: dict[tuple[str, str], list[Floats]] = {}
+        self._sign = 1 if MEASURES[by].higher_is_better else -1
+        means, ks = self[by].mean(axis=1), self["k"].mean(axis=1)
+        self.names = [self.names[i] for i in np.lexsort((ks, -self._sign * means))]
+        self.best = self.names[0]
+        self._check()
+
+    def runs(self, name: str, method: str) -> list[Floats]:
+        """A measure, "n", "k" or purity's "chance": for each batch, a row for each run."""
+        if (name, method) not in self._runs:
+            statistic = STATISTICS.get(name) or (lambda x: _scores(measure(name), x.summary))
+            self._runs[name, method] = self._of_runs(statistic, method)
+        found: list[Floats] = self._runs[name, method]
+        return found
+
+    def _of_runs(self, statistic: Statistic, method: str) -> list[Floats]:
+        def row(tables: Sequence[Selected]) -> Floats:
+            return np.concatenate([np.atleast_1d(statistic(x)) for x in tables], dtype=float)
+
+        return [np.array([*map(row, batch.runs[method].values())]) for batch in self.batches]
+
+    def over_runs(self, name: str, reduce: Callable[[Floats], Value]) -> Floats:
+        """An array of methods by data sets."""
+        methods = progress.track(self.names, "Scoring")
+        return np.array([np.concatenate([*map(reduce, self.runs(name, x))]) for x in methods])
+
+    def __getitem__(self, name: str) -> Floats:
+        """Each method's mean over its runs, on each data set."""
+        return self.over_runs(name, lambda runs: runs.mean(axis=0))
+
+    __iter__ = None  # or Python would try study[0]
+
+    def spreads(self, name: str) -> Floats:
+        """The standard deviations over the runs; NaN where there is one."""
+        return self.over_runs(
+            name, lambda x: x.std(axis=0, ddof=1) if len(x) > 1 else x[0] * np.nan
+        )
+
+    def _mean_of(self, statistic: Statistic, method: str) -> float:
+        return float(
+            np.concatenate([x.mean(axis=0) for x in self._of_runs(statistic, method)]).mean()
+        )
+
+    def _tables(self) -> list[Selected]:
+        return [table for batch in self.batches for table in batch.tables]
+
+    def _check(self) -> None:
+        by, score = MEASURES[self.by], float(self[self.by][0].mean())
+        fewest = self.over_runs("k", lambda runs: runs.min(axis=0)).min(axis=0)
+        most = self.over_runs("k", lambda runs: runs.max(axis=0)).max(axis=0)
+        if len(self.names) > 1 and (fewest < most).any():
+            widest = (most - fewest).argmax()
+            fairness.check_measure(by, [int(fewest[widest]), int(most[widest])])
+
+            def merged(selection: Selected) -> Value:
+                return _scores(by, selection.summary, stack.in_one_cluster)
+
+            baseline, amis = (
+                partial(self._mean_of, merged, self.best),
+                lambda: self["ami"].mean(axis=1),
+            )
+            fairness.check_winner(by, self.names, 0, score, baseline, amis)
+        if len(self.names) > 1 and any(map(notes.has_default_noise, self._tables())):
+
+            def as_singletons(selection: Selected) -> Value:
+                return _scores(by, selection.under("singletons").summary)
+
+            apart = [self._mean_of(as_singletons, method) for method in self.names]
+            fairness.check_noise(by, self.names, 0, score, apart)
+
+    @cached_property
+    def run_counts(self) -> Floats:
+        return self.over_runs("k", lambda runs: np.full(runs.shape[1], len(runs)))
+
+    def worse_within(self, leaders: Value) -> Floats:
+        """Whether each method's runs are clearly worse than a leader's, on each data set."""
+        counts, m, datasets = self.run_counts.astype(np.int64), len(self.names), len(self.datasets)
+        if counts.max() < 2:
+            return np.full(counts.shape, np.nan)
+        tests = max(m * (m - 1) // 2, 1) * (datasets if datasets < verdicts.FEWEST_DATASETS else 1)
+        leaders = np.broadcast_to(leaders, datasets)
+        return verdicts.within_datasets(self.gains, self.spreads(self.by), counts, leaders, tests)
+
+    @cached_property
+    def gains(self) -> Floats:
+        """The scores that rank, signed so that higher is better."""
+        return self._sign * self[self.by]
+
+    def _ties(self) -> list[bool | None]:
+        if len(self.datasets) >= verdicts.FEWEST_DATASETS:
+            return (
+                list(verdicts.across_datasets(self.gains).tolist())
+                if len(self.names) > 1
+                else [True]
+            )
+        # Too few to stand for others: a verdict needs the runs to agree on every one of them.
+        rows = self.worse_within(0)
+        return [False if (row == 1).all() else True if (row == 0).all() else None for row in rows]
+
+    @cached_property
+    def methods(self) -> list[Method]:
+        scores, wins = self[self.by], (self.gains == self.gains.max(axis=0)).sum(axis=1).tolist()
+        records = []
+        for name, row, won, tied in zip(self.names, scores, wins, self._ties(), strict=True):
+            between = [batch.stability[name] for batch in self.batches if name in batch.stability]
+            stability = float(np.concatenate(between).mean()) if between else None
+            records.append(
+                Method(name, float(row.mean()), float(np.median(row)), won, tied, stability)
+            )
+        return records
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        found = []
+        if self.left_out:
+            message = f"{counted(len(self.left_out), 'data set')} with nothing to score left out"
+            found.append(Note("no_truth", f"{message}: {examples(self.left_out, 10)}."))
+        if any(map(notes.has_default_noise, tables := self._tables())):
+            message = (
+                "Some runs have noise, scored as it stands. As singletons, the winner is the same."
+            )
+            found.append(Note("noise", f"{message} {notes.CHOOSE}"))
+        if skipped := dict.fromkeys(x for batch in self.batches for x in batch.origin.passed_over):
+            found.append(Note("passed_over", f"Not taken for clusterings: {examples(skipped, 6)}."))
+        unmatched = [
+            x for x in tables[0].unmatched if all(x in table.unmatched for table in tables)
+        ]
+        return found + list(notes.about_options(unmatched))
+
+    def summary(self) -> str:
+        """The verdict, and what it covers."""
+        return views.summary(self)
+
+    def to_rows(self) -> list[Json]:
+        """A record for each run. Purity comes with its chance level."""
+        names = list(dict.fromkeys([self.by, *self.show]))
+        names += ["chance"] if "purity" in names else []
+        rows = []
+        for b, batch in enumerate(self.batches):
+            own = {
+                x: [self.runs(name, x)[b].T.tolist() for name in ("n", "k", *names)]
+                for x in self.names
+            }
+            for d, dataset in enumerate(batch.datasets):
+                for method in self.names:
+                    for run, n, k, *scores in zip(
+                        batch.runs[method], *(x[d] for x in own[method]), strict=True
+                    ):
+                        row = {
+                            "dataset": dataset,
+                            "method": method,
+                            "run": run,
+                            "n": int(n),
+                            "k": int(k),
+                        }
+                        rows.append(row | dict(zip(names, scores, strict=True)))
+        return rows
+
+    def to_dict(self) -> Json:
+        means = zip(
+            self["k"].mean(axis=1),
+            self["purity"].mean(axis=1),
+            self["chance"].mean(axis=1),
+            strict=True,
+        )
+        extras = (
+            {"k": float(k), "purity": float(purity), "chance": float(chance)}
+            for k, purity, chance in means
+        )
+        origin = self.batches[0].origin
+        return {
+            "schema": SCHEMA,
+            "by": self.by,
+            "best": self.best,
+            "truth": origin.truth,
+            "rules": report_views.rules_in_force(self._tables()[0], origin),
+            "datasets": self.datasets,
+            "left_out": self.left_out,
+            "methods": [asdict(x) | more for x, more in zip(self.methods, extras, strict=True)],
+            "scores": {name: self[name].tolist() for name in (self.by, *self.show)},
+            "runs": self.to_rows(),
+            "notes": list(map(asdict, self.notes)),
+            "summary": self.summary(),
+        }
+
+    def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
+        """The `top` methods, with a point for each data set, or for each run if there is one."""
+        return draw(views.dots(self, top), ax)
+
+    def _view(self, everything: bool, top: int | None) -> View:
+        return views.view(self, everything, top)
+
+    def _sections(self, top: int | None) -> list[Section]:
+        return views.sections(self, top)
+
+    def _sheet(self, show: Show) -> paper.Sheet:
+        return views.sheet(self, names_to_show(show, [self.by, *self.show]))
+
+
+def benchmark(
+    truth: Labels = None,
+    methods: Labels = None,
+    *,
+    per: Labels = None,
+    by: str | None = None,
+    show: Show = None,
+    **options: Unpack[Options],
+) -> Study:
+    """Rank methods by their mean score over data sets. Other arguments are those of `evaluate`.
+
+    Args:
+        truth: A column of `data`, or labels; or a dict of data set to labels.
+        methods: Names and globs of columns, each a method; or a dict of method to its runs, as a
+            glob, as labels or as a list of them; or such a dict for each data set.
+        data: One input, or a list or dict with one for each data set.
+        per: A column, or several, that names each row's data set.
+        by: The measure to rank by; ARI by default.
+        show: More measures to print.
+
+    >>> runs = {"steady": [[0, 0, 1, 1], [1, 1, 0, 0]], "erratic": [[0, 0, 1, 1], [0, 1, 0, 1]]}
+    >>> study = benchmark({"toy": [5, 5, 7, 7]}, {"toy": runs})
+    >>> [(x.name, x.mean, x.stability) for x in study.methods]
+    [('steady', 1.0, 1.0), ('erratic', 0.25, -0.5)]
+    """
+    check(options, "benchmark")
+    if rules_in(options).samples_classes:
+        raise InputError(
+            f"A benchmark takes only {option('sample', 'rows')}. For a sample of classes, use "
+            "compare."
+        )
+    by, shown = measure(by or "ari").name, names_to_show(show, [])
+    return Study(batches_of(truth, methods, per, options), by, shown)

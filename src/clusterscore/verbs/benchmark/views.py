@@ -1,0 +1,243 @@
+"""What a study says: its verdict, its screen, its picture, its page and its table for a paper."""
+
+from dataclasses import astuple, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from clusterscore.display import paper
+from clusterscore.display.figures import Dot, Dots
+from clusterscore.display.strings import amount, listed, shortened
+from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.errors import counted, number, quoted
+from clusterscore.measures.catalogue import MEASURES
+from clusterscore.rules.rows import Coverage
+from clusterscore.stats.verdicts import FEWEST_DATASETS
+from clusterscore.verbs.evaluate import views as report_views
+from clusterscore.verbs.evaluate.views import FATES, PURITY, column_of
+
+if TYPE_CHECKING:
+    from clusterscore.verbs.benchmark.study import Study
+
+PRINTED, PLOTTED, LISTED, POINTS = 25, 30, 2_000, 200  # methods; rows on a page; points in a row
+
+
+def summary(study: "Study") -> str:
+    best, *others = study.methods
+    datasets, title = len(study.datasets), MEASURES[study.by].title
+    if not others:
+        return (
+            f"{best.name} has a mean {title} of {number(best.mean)} over "
+            f"{counted(datasets, 'data set')}."
+        )
+    text = f"{best.name} is best by mean {title}, at {number(best.mean)}"
+    if equal := [x.name for x in others if x.mean == best.mean]:
+        text = (
+            f"{listed([best.name, *equal])} have exactly the same mean {title}, {number(best.mean)}"
+        )
+    elif datasets > 1:
+        text += f", and wins {best.wins:,} of {datasets:,} data sets"
+    tied, worse = (
+        [x.name for x in others if x.tied is verdict and x.name not in equal]
+        for verdict in (True, False)
+    )
+    verdicts = [
+        f"{listed(names, 2)} {'is' if len(names) == 1 else 'are'} {what}"
+        for names, what in ((tied, "tied with it"), (worse, "worse"))
+        if names
+    ]
+    text += f". {'; '.join(verdicts)}." if verdicts else "."
+    return f"{text} {_what_it_covers(study)}"
+
+
+def _what_it_covers(study: "Study") -> str:
+    datasets, has_seeds = len(study.datasets), study.run_counts.min() > 1
+    if datasets >= FEWEST_DATASETS:
+        runs = "" if has_seeds else " A method with one run is judged on that seed alone."
+        return f"This covers the choice of data sets, if they are independent and like yours.{runs}"
+    too_few = f"With under {FEWEST_DATASETS} data sets, nothing can be said of others."
+    if study.run_counts.max() == 1:
+        return f"{too_few} With one run each, seeds are not covered either, so no tie is judged."
+    undecided = [x.name for x in study.methods[1:] if x.tied is None]
+    rest = (
+        f" For {listed(undecided, 2)}, the data sets disagree or there is only one run."
+        if undecided
+        else ""
+    )
+    return f"{too_few} This covers seeds, judged within each data set.{rest}"
+
+
+def _marks(study: "Study") -> list[paper.Mark]:
+    best, *others = study.methods
+    return ["best", *("tied" if x.tied or x.mean == best.mean else "" for x in others)]
+
+
+def _grid(study: "Study", top: int | None) -> Grid:
+    title, extra = (
+        MEASURES[study.by].title,
+        [x for x in study.show if x not in (study.by, "purity")],
+    )
+    has_runs = any(x.stability is not None for x in study.methods)
+    k, *scores = (study[x].mean(axis=1) for x in ("k", "purity", "chance", *extra))
+    rows = []
+    for i, x in enumerate(study.methods[:top]):
+        row = [x.name, number(x.mean), number(x.median), f"{x.wins:,}", amount(round(k[i], 1))]
+        row += [number(means[i]) for means in scores]
+        rows.append([*row, number(x.stability)] if has_runs else row)
+    columns = [
+        Column("", align="left"),
+        Column(
+            f"mean {title}",
+            f"Over the data sets, of the mean over runs. {MEASURES[study.by].meaning}",
+        ),
+        Column("median", "Over the data sets.", spare=True),
+        Column("wins", "The data sets on which no method is better."),
+        Column("k", "The mean number of clusters."),
+        *PURITY,
+        *map(column_of, extra),
+        *(
+            [Column("stability", "The mean ARI between two of its runs.", spare=True)]
+            if has_runs
+            else []
+        ),
+    ]
+    hidden = len(study.names) - len(rows)
+    return Grid(
+        columns,
+        rows,
+        _marks(study)[:top],
+        caption=f"{counted(hidden, 'more method')} left out." if hidden else "",
+    )
+
+
+def _details(study: "Study") -> list[str]:
+    tables = [x for batch in study.batches for x in next(iter(batch.runs[study.best].values()))]
+    rules, first, origin = tables[0].rules, tables[0], study.batches[0].origin
+    rows = Coverage(*np.sum([astuple(rules.coverage(x.census)) for x in tables], axis=0).tolist())
+    lines = [f"The truth is {quoted(origin.truth)}."] if origin.truth else []
+    lines += report_views.rows_left_out(rows, first.census.unit, rules.ignore)
+    if rules.unassigned in ("cluster", "singletons"):
+        lines.append(f"Unassigned rows are scored as {FATES[rules.unassigned]}.")
+    if first.weights_are:
+        lines.append(
+            f"Weights are {first.weights_are}."
+            + (" Chance is sampled." if first.summary.items else "")
+        )
+    return [" ".join(lines)] if lines else []
+
+
+def view(study: "Study", everything: bool, top: int | None) -> View:
+    fewest, most = int(study.run_counts.min()), int(study.run_counts.max())
+    runs = counted(most, "run") if fewest == most else f"{fewest:,} to {most:,} runs"
+    headline = (
+        f"{counted(len(study.names), 'method')} on {counted(len(study.datasets), 'data set')}, "
+        f"{runs} each, ranked by {MEASURES[study.by].title}"
+    )
+    grids = [_grid(study, top if top is not None or everything else PRINTED)]
+    grids += [_by_dataset(study, None)] if everything else []
+    return View(headline, _details(study), grids, study.summary(), [x.message for x in study.notes])
+
+
+def _marks_within(study: "Study") -> list[list[paper.Mark]]:
+    """For each method and data set."""
+    is_best = study.gains == study.gains.max(axis=0)
+    is_tied = study.worse_within(study.gains.argmax(axis=0)) == 0
+    marks: list[list[paper.Mark]] = np.where(
+        is_best, "best", np.where(is_tied, "tied", "")
+    ).tolist()
+    return marks
+
+
+def _by_dataset(study: "Study", most: int | None) -> Grid:
+    """A row for each data set and method, which suits any number of either."""
+    scores, spreads, k, marks = (
+        study[study.by],
+        study.spreads(study.by),
+        study["k"],
+        _marks_within(study),
+    )
+    has_runs, names = study.run_counts.max() > 1, shortened(study.names, 100)
+    places = [
+        (i, d)
+        for d in range(len(study.datasets))[:most]
+        for i in np.argsort(-study.gains[:, d], kind="stable")
+    ][:most]
+    rows = []
+    for i, d in places:
+        spread = [number(None if np.isnan(spreads[i, d]) else spreads[i, d])] if has_runs else []
+        rows.append(
+            [
+                f"{study.datasets[d]}: {names[i]}",
+                number(scores[i, d]),
+                *spread,
+                amount(round(k[i, d], 1)),
+            ]
+        )
+    columns = [Column("data set and method", align="left"), column_of(study.by)]
+    columns += [Column("sd", "The standard deviation over the runs.")] if has_runs else []
+    hidden = scores.size - len(rows)
+    caption = f"{hidden:,} more rows are left out." if hidden else ""
+    return Grid(
+        [*columns, Column("k", "The mean number of clusters.")],
+        rows,
+        [marks[i][d] for i, d in places],
+        caption=caption,
+    )
+
+
+def dots(study: "Study", top: int | None) -> Dots:
+    rows, by_run = [], len(study.datasets) == 1
+    for method, scores, mark in zip(
+        study.methods[: top or PLOTTED], study[study.by], _marks(study), strict=False
+    ):
+        points = np.sort(study.runs(study.by, method.name)[0].ravel() if by_run else scores)
+        points = points[
+            np.linspace(0, len(points) - 1, min(len(points), POINTS)).round().astype(int)
+        ]
+        rows.append(Dot(method.name, method.mean, bool(mark), points=points.tolist()))
+    each = (
+        "run"
+        if by_run
+        else "data set"
+        if len(study.datasets) <= POINTS
+        else f"of {POINTS} quantiles of the data sets"
+    )
+    title = "Filled: the best and its ties"
+    if hidden := len(study.names) - len(rows):
+        title += f" ({hidden:,} more not shown)"
+    axis = f"{MEASURES[study.by].title}: the mean, and a stroke for each {each}"
+    return Dots(title, f"Each method's mean score, with a stroke for each {each}.", axis, rows)
+
+
+def sections(study: "Study", top: int | None) -> list[Section]:
+    text = "On each data set, the best comes first. A tie there is judged from the runs alone."
+    return [
+        Section("Methods", grid=_grid(study, LISTED), figures=[dots(study, top)]),
+        Section("Each data set", [text], _by_dataset(study, LISTED)),
+    ]
+
+
+def sheet(study: "Study", names: list[str]) -> paper.Sheet:
+    """A block for each measure. Purity brings k and its chance level."""
+    titles = {name: MEASURES[name].title for name in names}
+    titles |= {"chance": "Purity by chance", "k": "k"} if "purity" in names else {}
+    blocks = [paper.Block(title, _entries(study, name)) for name, title in titles.items()]
+    caption = f"Bold is the best by {MEASURES[study.by].title}, and italic is tied with it at 95%."
+    if study.run_counts.max() > 1:
+        caption = f"Mean and standard deviation over runs. {caption}"
+    columns = [*study.datasets, "Mean"] if len(study.datasets) > 1 else study.datasets
+    return paper.Sheet("Method", columns, study.names, blocks, caption)
+
+
+def _entries(study: "Study", name: str) -> list[list[paper.Entry]]:
+    """Only the measure that ranks is marked."""
+    scores, spreads, is_count = study[name].tolist(), study.spreads(name).tolist(), name == "k"
+    rows = []
+    for i, (within, overall) in enumerate(zip(_marks_within(study), _marks(study), strict=True)):
+        row = []
+        for score, spread, mark in zip(scores[i], spreads[i], within, strict=True):
+            row.append(paper.Entry(score, None if np.isnan(spread) else spread, mark, is_count))
+        if len(row) > 1:
+            row.append(paper.Entry(float(np.mean(scores[i])), None, overall, is_count))
+        rows.append(row if name == study.by else [replace(entry, mark="") for entry in row])
+    return rows

@@ -1,0 +1,234 @@
+"""Several clusterings of the same items, ranked by a measure that is fair to all of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, Unpack
+
+from clusterscore import progress
+from clusterscore.display import paper
+from clusterscore.display.strings import listed
+from clusterscore.display.views import Section, View
+from clusterscore.errors import examples, number, quoted, within
+from clusterscore.inputs.dataset import Dataset, open_dataset, rules_in
+from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.plan.planning import Request
+from clusterscore.measures import majority
+from clusterscore.measures.catalogue import MEASURES, measure
+from clusterscore.stats.jackknife import CAVEAT
+from clusterscore.table.counted import Table
+from clusterscore.verbs.compare import views
+from clusterscore.verbs.compare.ranking import Candidate, Ranking
+from clusterscore.verbs.diff.change import Change
+from clusterscore.verbs.evaluate import notes
+from clusterscore.verbs.evaluate import views as report_views
+from clusterscore.verbs.evaluate.notes import Note
+from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.result import SCHEMA, Json, Result, check_kind, draw
+from clusterscore.verbs.sheets import HasSheet, Show, names_to_show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+RIVALS = 3  # whose differences from the best are kept for the page
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Result, HasSheet):
+    """What `compare` returns. `clusterings` and `reports` have the best first."""
+
+    by: str
+    clusterings: list[Candidate]
+    reports: dict[str, Report]
+    findings: list[Note]  # the notes that needed the rows
+    against_best: dict[str, Table]  # each close rival's clusters, by those of the best
+    show: list[str]  # measures to print beside the usual ones
+
+    @property
+    def best(self) -> str:
+        return self.clusterings[0].name
+
+    @property
+    def n(self) -> int:
+        return self.reports[self.best].n
+
+    @property
+    def reading(self) -> str | None:
+        return self.reports[self.best].reading
+
+    def find_chances(self) -> None:
+        majority.find_chances_together(
+            [x.selection.summary for x in self.reports.values() if not x.is_sample]
+        )
+
+    def changes(self) -> dict[str, Change]:
+        """How each close rival splits and merges the clusters of the best."""
+        best = self.reports[self.best]
+        rules = replace(best.selection.rules, ignore=None)
+        return {x: Change(table, rules, best.origin) for x, table in self.against_best.items()}
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        best, *others = self.reports.values()
+        found = list(self.findings)
+        if noisy := [x.origin.pred for x in others if notes.has_default_noise(x.selection)]:
+            message = "As singletons, the winner is the same."
+            found.append(
+                Note("noise", f"Noise is scored as it stands in {examples(noisy)}. {message}")
+            )
+        if not best.is_sample:
+            found += self._other_choices()
+        return found + notes.within(self.best, best.notes)
+
+    def _other_choices(self) -> Iterator[Note]:
+        def rival(value: Callable[[Report], float]) -> str | None:
+            name, report = max(self.reports.items(), key=lambda x: (value(x[1]), x[1].k))
+            gain = value(report) - value(self.reports[self.best])
+            return f"{quoted(name)} (k = {report.k:,})" if gain > 1e-12 else None
+
+        def beyond_chance(report: Report) -> float:
+            by, chance = MEASURES[self.by], report.chance(self.by) or 0
+            gain = (report[self.by] - chance) * (1 if by.higher_is_better else -1)
+            return gain / (1 - chance) if by.high == 1 and chance < 1 else gain
+
+        if name := rival(lambda report: report.ami):
+            yield Note(
+                "ami_differs",
+                f"AMI would choose {name}. It gives small classes more weight than pairs do.",
+            )
+        if name := rival(lambda report: report.purity):
+            yield Note(
+                "purity_differs",
+                f"Purity would have chosen {name}, but it does not count the splitting of classes.",
+            )
+        has_sizes = self.reports[self.best].selection.weights_are == "sizes"
+        may_differ = has_sizes or not MEASURES[self.by].ranks_across_k
+        if may_differ and (name := rival(beyond_chance)):
+            yield Note(
+                "chance_differs",
+                f"The candidates' chance levels differ. Measured from its own, {name} would win.",
+            )
+
+    def summary(self) -> str:
+        """The verdict, and what it covers."""
+        best, *others = self.clusterings
+        by = f"by {MEASURES[self.by].title}, at {number(best.score)}"
+        if equal := [x.name for x in others if x.score == best.score]:
+            text = f"{listed([best.name, *equal])} score exactly the same {by}"
+        else:
+            text = f"{best.name} (k = {best.k:,}) is best {by}"
+        others = others[len(equal) :]
+        caveat = CAVEAT
+        if self.reports[self.best].is_sample:
+            caveat = caveat.replace("independent items", "classes")
+        if tied := [x.name for x in others if x.tied]:
+            verb = "is" if len(tied) == 1 else "are"
+            return (
+                f"{text}, but {listed(tied, 2)} {verb} within sampling error of it. This {caveat}"
+            )
+        if others and all(x.tied is False for x in others):
+            lead = "their lead" if equal else "its lead"
+            return f"{text}, and {lead} is more than sampling error. This {caveat}"
+        if any(x.tied is False for x in others):
+            return f"{text}. Its standard errors cover{caveat.removeprefix('covers')}"
+        return f"{text}."
+
+    def to_dict(self) -> Json:
+        self.find_chances()
+        rows, every_note, best = [], self.notes, self.reports[self.best]
+        for row in self.clusterings:
+            report = self.reports[row.name]
+            scores, costly = report.all_scores()
+            every_note = every_note + notes.within(row.name, costly)
+            rows.append({
+                "name": row.name,
+                "k": row.k,
+                "scores": scores | {x: report[x] for x in (self.by, *self.show)},
+                "chance": {name: report.chance(name) for name in MEASURES},
+                "difference": row.difference,
+                "se": row.se,
+                "tied": row.tied,
+            })  # fmt: skip
+        return {
+            "schema": SCHEMA,
+            "by": self.by,
+            "best": self.best,
+            "n": self.n,
+            "notes": list(map(asdict, every_note)),
+            "clusterings": rows,
+            "summary": self.summary(),
+            "truth": best.origin.truth,
+            "rules": report_views.rules_in_force(best.selection, best.origin),
+        }
+
+    def plot(
+        self,
+        kind: Literal["ranking", "k"] = "ranking",
+        *,
+        ax: "Axes | None" = None,
+        top: int | None = None,
+    ) -> "Axes":
+        """The `top` candidates with their intervals ("ranking"), or purity and ARI against k."""
+        check_kind(kind, "ranking", "k")
+        if kind == "k":
+            return draw(views.against_k(self), ax)
+        return draw(views.dots(self, top), ax)
+
+    def _view(self, everything: bool, top: int | None) -> View:
+        return views.view(self, everything, top)
+
+    def _sections(self, top: int | None) -> list[Section]:
+        return views.sections(self, top)
+
+    def _sheet(self, show: Show) -> paper.Sheet:
+        return views.sheet(self, names_to_show(show, [self.by, *self.show]))
+
+
+def compare(
+    truth: Labels = None,
+    preds: Labels = None,
+    *,
+    by: str | None = None,
+    ties: bool | None = None,
+    show: Show = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Rank clusterings of the same items. Other arguments are those of `evaluate`.
+
+    Args:
+        preds: A dict of name to labels; or names and globs of columns in `data`, which may then
+            list any number of inputs after the truth's. None takes every other column.
+        by: The measure to rank by: ARI, or pair F1 under a sample of classes. Where k differs, it
+            must be one that can rank across k.
+        ties: False saves the time of finding standard errors and ties.
+        show: More measures to print.
+
+    >>> compare([0, 0, 1, 1], {"right": [5, 5, 7, 7], "pure but split": [1, 2, 3, 4]}).best
+    'right'
+    """
+    check(options, "compare")
+    is_sample = rules_in(options).samples_classes
+    ranker, shown = measure(by or ("pair_f1" if is_sample else "ari")), names_to_show(show, [])
+    with open_dataset(Request(truth, preds, options, many=True)) as dataset:
+        reports = [
+            _report(dataset, i) for i in progress.track(range(len(dataset.names)), "Counting")
+        ]
+        rows, findings = Ranking(dataset, reports, ranker).result(ties is not False)
+        places = {name: i for i, name in enumerate(dataset.names)}
+        ordered = {row.name: reports[places[row.name]] for row in rows}
+        rivals = [x.name for x in rows[1 : RIVALS + 1] if x.tied or x is rows[1]]
+        tables = {}
+        if dataset.in_memory or all(x.k < 1000 for x in rows):  # or it would take a large fetch
+            best = places[rows[0].name]
+            tables = {name: _between(dataset, best, places[name]) for name in rivals}
+        return Comparison(ranker.name, rows, ordered, findings, tables, shown)
+
+
+def _report(dataset: Dataset, pred: int) -> Report:
+    with within(quoted(dataset.names[pred])):
+        return Report.of(dataset.selection(pred), dataset.origin(pred))
+
+
+def _between(dataset: Dataset, best: int, rival: int) -> Table:
+    rows = dataset.rows([best, rival])
+    return replace(rows, truth=rows.preds[0]).table(1)

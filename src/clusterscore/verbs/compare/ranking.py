@@ -1,0 +1,160 @@
+"""The part of a comparison that needs the rows: its checks, its order and its paired errors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterscore import progress
+from clusterscore.display.strings import listed
+from clusterscore.errors import quoted
+from clusterscore.inputs.dataset import Dataset
+from clusterscore.measures.catalogue import Measure
+from clusterscore.stats import class_sample, fairness, jackknife
+from clusterscore.table.counted import Table
+from clusterscore.table.labels import Coded, Ints
+from clusterscore.table.stack import in_one_cluster
+from clusterscore.table.threads import BLOCK, side_by_side
+from clusterscore.verbs.evaluate.notes import Note, has_default_noise
+from clusterscore.verbs.evaluate.report import Report
+
+SAMPLE_LEVEL = 0.005  # in its place for a sample of classes, whose errors can be far too small
+HOPELESS = 0.0005  # a candidate that is worse at this level is no contender
+FEWEST_CLASSES = 30  # in a sample, for a tie to be judged
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    name: str
+    k: int
+    score: float
+    difference: float  # this score less the best one
+    se: float | None  # of that difference
+    tied: bool | None  # within the sampling of items at 95%, allowing for the number of contenders
+
+
+def critical_value(level: float, candidates: int) -> float:
+    """The best is picked on the same data, so any pair could have come out as this one did."""
+    return jackknife.normal_quantile(1 - level / max(candidates * (candidates - 1), 2))
+
+
+@dataclass(frozen=True)
+class Ranking:
+    dataset: Dataset
+    reports: list[Report]
+    by: Measure
+
+    def result(self, ties: bool) -> tuple[list[Candidate], list[Note]]:
+        """The candidates, best first. Equal scores go to the smaller k, and then to the earlier."""
+        sign, names = -1 if self.by.higher_is_better else 1, self.dataset.names
+        scores = [report[self.by.name] for report in self.reports]
+        order = sorted(range(len(scores)), key=lambda i: (sign * scores[i], self.reports[i].k))
+        best = order[0]
+        self._check(best)
+        reasons = [self._why_no_error(x) if ties else "ties is False" for x in self.reports]
+        errors = (
+            {} if reasons[best] else self._errors(best, [i for i in order[1:] if not reasons[i]])
+        )
+        gaps = {i: abs(scores[i] - scores[best]) for i in errors}
+        # Copies of a candidate, and candidates with no chance of being best, are no contenders.
+        distinct = {(gaps[i], errors[i]) for i in errors}
+        screen = critical_value(HOPELESS, len(distinct))
+        level = SAMPLE_LEVEL if self.reports[best].is_sample else jackknife.LEVEL
+        z = critical_value(level, sum(gap <= screen * se for gap, se in distinct))
+        rows = []
+        for i in order:
+            tied = gaps[i] <= z * errors[i] if i in errors else None
+            difference = scores[i] - scores[best]
+            rows.append(
+                Candidate(names[i], self.reports[i].k, scores[i], difference, errors.get(i), tied)
+            )
+        notes = list(self._same_partitions())
+        if len(order) > 1 and (reason := reasons[best] or next(filter(None, reasons), None)):
+            lacking = (
+                "No standard errors or ties" if reasons[best] else "Some lack a standard error"
+            )
+            notes.append(Note("no_error", f"{lacking}: {reason}."))
+        return rows, notes
+
+    def _check(self, best: int) -> None:
+        reports, by, names = self.reports, self.by, self.dataset.names
+        score, ks = reports[best][by.name], [report.k for report in reports]
+        if any(report.coverage.dropped for report in reports):
+            fairness.check_same_rows(self.dataset)
+        fairness.check_measure(by, ks)
+        if len(set(ks)) > 1 and not reports[best].is_sample:
+            fairness.check_winner(
+                by, names, best, score,
+                lambda: by.score(in_one_cluster(reports[best].selection.summary)),
+                lambda: np.array([report.ami for report in reports]),
+            )  # fmt: skip
+        if any(has_default_noise(report.selection) for report in reports):
+            apart = (Report.of(x.selection.under("singletons"), x.origin) for x in reports)
+            fairness.check_noise(by, names, best, score, [report[by.name] for report in apart])
+
+    def _why_no_error(self, report: Report) -> str | None:
+        if report.is_sample:
+            return "too few classes were sampled" if report.n_classes < FEWEST_CLASSES else None
+        if not report.selection.has_all_cells:
+            return "pairing the items needs more cells than one machine is asked to hold"
+        return jackknife.why_no_error(self.by, report.selection.summary)
+
+    def _joint(self, i: int, j: int) -> tuple[Ints, Ints, Ints]:
+        """The distinct scored rows of two clusterings: each one's cell, and the count."""
+        rows = self.dataset.rows([i, j]).grouped()
+        first = self.reports[i].selection.cells_of(rows.truth, rows.preds[0])
+        second = self.reports[j].selection.cells_of(rows.truth, rows.preds[1])
+        counts = np.ones(len(first), np.int64) if rows.times is None else rows.times
+        return first[first >= 0], second[first >= 0], counts[first >= 0]
+
+    def _errors(self, best: int, rivals: list[int]) -> dict[int, float]:
+        """The standard error of each one's difference from the best."""
+        if self.reports[best].is_sample:
+            influence = {
+                i: self.reports[i].estimates[self.by.name].influence for i in [best, *rivals]
+            }
+            return {
+                i: class_sample.standard_error(x - influence[best]) or 0.0
+                for i, x in influence.items()
+            }
+        first = jackknife.left_out(self.by, self.reports[best].selection.scored.summarise())
+
+        def error(rival: int) -> float:
+            a, b, counts = self._joint(best, rival)
+            second = jackknife.left_out(self.by, self.reports[rival].selection.scored.summarise())
+            return jackknife.standard_error(first[a] - second[b], counts)
+
+        if self.dataset.in_memory and self.reports[best].n > BLOCK:
+            errors = side_by_side(error, rivals)
+        else:
+            errors = [error(rival) for rival in progress.track(rivals, "Pairing")]
+        return dict(zip([best, *rivals], [0.0, *errors], strict=True))
+
+    def _same_partitions(self) -> Iterator[Note]:
+        groups: dict[tuple[float, ...], list[list[int]]] = {}
+        for i, report in enumerate(self.reports):
+            if report.is_sample or not report.selection.has_all_cells:
+                continue
+            alike = groups.setdefault((report.k, report.ari, report.purity), [])
+            if twins := next((group for group in alike if self._same(group[0], i)), None):
+                twins.append(i)
+            else:
+                alike.append([i])
+        for twins in (group for alike in groups.values() for group in alike if len(group) > 1):
+            names = listed([quoted(self.dataset.names[i]) for i in twins], 4)
+            yield Note("same_partition", f"{names} are the same partition.")
+
+    def _same(self, i: int, j: int) -> bool:
+        *cells, _ = self._joint(i, j)
+        clusters = []
+        for report, cell in zip((self.reports[i], self.reports[j]), cells, strict=True):
+            table = report.selection.scored
+            cluster = table.clusters.of_cell[cell]
+            # Singletons share a mark, as those made from noise cannot be told apart.
+            is_alone = (table.clusters.sizes[cluster] == 1) & (table.items is None)
+            clusters.append(
+                Coded(np.where(is_alone, -1, cluster), np.arange(-1, len(table.clusters)), -1)
+            )
+        singles_agree = np.array_equal(clusters[0].codes < 0, clusters[1].codes < 0)
+        both = Table.from_rows(clusters[0], clusters[1])
+        return singles_agree and len(both.counts) == len(both.classes) == len(both.clusters)

@@ -1,0 +1,157 @@
+"""What a comparison says: its printed view, its pictures, its page and its table for a paper."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from clusterscore.display import paper
+from clusterscore.display.figures import BLUE, GREY, RED, Curves, Dot, Dots, Figure, Series
+from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.errors import counted, number
+from clusterscore.measures.catalogue import MEASURES
+from clusterscore.table.labels import Array
+from clusterscore.verbs.diff import views as change_views
+from clusterscore.verbs.evaluate import views as report_views
+from clusterscore.verbs.evaluate.views import PURITY, K, column_of
+
+if TYPE_CHECKING:
+    from clusterscore.verbs.compare.comparison import Comparison
+
+PLOTTED, LISTED = 30, 2_000  # candidates
+
+DIFFERENCE = Column("difference", "Its score less the best one.", spare=True)
+SE = Column(
+    "se", "The standard error of that difference. “tied” marks one that it explains.", spare=True
+)
+
+
+def _marks(ranking: "Comparison") -> list[paper.Mark]:
+    best, *others = ranking.clusterings
+    return ["best", *("tied" if x.tied or x.score == best.score else "" for x in others)]
+
+
+def _grid(ranking: "Comparison", top: int | None) -> Grid:
+    best, shown = ranking.reports[ranking.best], ranking.clusterings[:top]
+    usual = ["ari", "ami"]
+    if best.is_sample or best.selection.summary.has_tiny_classes:
+        usual = ["pair_precision", "pair_recall"]
+    names = [x for x in dict.fromkeys([ranking.by, *ranking.show, *usual]) if x != "purity"]
+    ranking.find_chances()
+    places = 4 if any(row.se and row.se < 0.003 for row in shown) else 3  # so that ties can be seen
+    rows: list[list[str]] = []
+    for row in shown:
+        report = ranking.reports[row.name]
+        scores = [] if report.is_sample else [report.purity, report.chance("purity")]
+        scores += [report[name] for name in names]
+        against = [number(row.difference, places), number(row.se, places)]
+        rows.append(
+            [row.name, f"{row.k:,}", *map(number, scores), *(against if rows else ["", ""])]
+        )
+    measures = [column_of(x, spare=x not in (ranking.by, *ranking.show)) for x in names]
+    columns = [
+        Column("", align="left"),
+        K,
+        *([] if best.is_sample else PURITY),
+        *measures,
+        DIFFERENCE,
+        SE,
+    ]
+    hidden = len(ranking.clusterings) - len(shown)
+    caption = f"The best {len(shown):,} are shown, and {hidden:,} are left out." if hidden else ""
+    return Grid(columns, rows, _marks(ranking)[:top], caption=caption)
+
+
+def view(ranking: "Comparison", everything: bool, top: int | None) -> View:
+    best, grids, notes = ranking.reports[ranking.best], [_grid(ranking, top)], ranking.notes
+    if everything:
+        scores_of_best, costly = report_views.score_grid(best, True, ranking.best)
+        grids, notes = [*grids, scores_of_best], notes + costly
+    classes = counted(best.n_classes, "sampled class" if best.is_sample else "class")
+    floor = "" if best.is_sample else f" (purity's floor {number(best.floor)})"
+    headline = (
+        f"{counted(len(ranking.clusterings), 'clustering')} of {counted(best.n, 'item')}, "
+        f"{classes}{floor}, ranked by {MEASURES[ranking.by].title}"
+    )
+    details = report_views.what_was_read(
+        replace(best.origin, pred=None)
+    ) + report_views.rules_applied(best)
+    return View(headline, details, grids, ranking.summary(), [note.message for note in notes])
+
+
+def dots(ranking: "Comparison", top: int | None) -> Dots:
+    rows = []
+    for row, mark in zip(ranking.clusterings[: top or PLOTTED], _marks(ranking), strict=False):
+        interval = None if row.se is None else ranking.reports[row.name].interval(ranking.by)
+        ends = (interval.low, interval.high) if interval else None
+        rows.append(Dot(f"{row.name} (k = {row.k:,})", row.score, bool(mark), ends))
+    title = "Filled: the best" + (", and its ties" if any(row.filled for row in rows[1:]) else "")
+    if hidden := len(ranking.clusterings) - len(rows):
+        title += f" ({hidden:,} more not shown)"
+    axis = MEASURES[ranking.by].title
+    if any(row.interval for row in rows):
+        axis += ", with 95% intervals for the sampling of items, not seeds"
+    description = (
+        "Each candidate's score. Ties are judged on differences over the same items, "
+        "so intervals can overlap without a tie."
+    )
+    return Dots(title, description, axis, rows)
+
+
+def purity_curves(
+    k: Array, purity: Array, chance: tuple[Array, Array], ari: Array, floor: float, best: int
+) -> Curves:
+    series = [
+        Series("Purity", k, purity, BLUE),
+        Series("Purity by chance", *chance, BLUE, "dashed"),
+        Series("ARI (0 by chance)", k, ari, RED),
+        Series("Purity's floor", k[[0, -1]], np.full(2, floor), GREY, "dotted"),
+    ]
+    description = (
+        "Purity and its chance level tend to rise with k, so purity alone cannot choose k."
+    )
+    axis = f"k, the number of clusters (the best has {best:,})"
+    return Curves("Purity and ARI against k", description, axis, series, best)
+
+
+def against_k(ranking: "Comparison") -> Curves:
+    reports, best = ranking.reports.values(), ranking.reports[ranking.best]
+    k, purity, chance, ari = np.array(
+        sorted((x.k, x.purity, x.chance("purity"), x.ari) for x in reports)
+    ).T
+    return replace(purity_curves(k, purity, (k, chance), ari, best.floor, best.k), as_points=True)
+
+
+def sections(ranking: "Comparison", top: int | None) -> list[Section]:
+    best = ranking.reports[ranking.best]
+    figures: list[Figure] = [dots(ranking, top)]
+    if len({row.k for row in ranking.clusterings}) > 1 and not best.is_sample:
+        figures.append(against_k(ranking))
+    found = [Section("Ranking", grid=_grid(ranking, LISTED), figures=figures)]
+    for name, change in ranking.changes().items():
+        text = f"From {ranking.best} to {name}, over all their items: {change.summary()}"
+        found.append(Section(f"How {name} differs", [text], change_views.events(change, 100, True)))
+    own = report_views.sections(best, top)
+    own[0] = replace(own[0], title=f"The best: {ranking.best}", text=[best.summary(), *own[0].text])
+    return found + own
+
+
+def sheet(ranking: "Comparison", names: list[str]) -> paper.Sheet:
+    """Purity brings its chance level, and only the ranking's own measure is marked."""
+    titles, rows = ["k"], []
+    for name in names:
+        titles += [MEASURES[name].title, *(["Purity by chance"] if name == "purity" else [])]
+    for row, mark in zip(ranking.clusterings, _marks(ranking), strict=True):
+        report, entries = ranking.reports[row.name], [paper.Entry(row.k, is_count=True)]
+        for name in names:
+            entries.append(paper.Entry(report[name], mark=mark if name == ranking.by else ""))
+            if name == "purity":
+                entries.append(paper.Entry(report.chance("purity") or 0))
+        rows.append(entries)
+    caption = (
+        f"Bold is the best by {MEASURES[ranking.by].title}. Italic is within sampling error of it, "
+        "which does not cover seeds."
+    )
+    return paper.Sheet(
+        "Clustering", titles, list(ranking.reports), [paper.Block("", rows)], caption
+    )

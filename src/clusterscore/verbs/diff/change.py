@@ -1,0 +1,176 @@
+"""What changed between two clusterings of the same items."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack
+
+import numpy as np
+
+from clusterscore.display.views import Section, View
+from clusterscore.inputs.dataset import Dataset, open_dataset
+from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.plan.plan import Origin
+from clusterscore.inputs.plan.planning import Request
+from clusterscore.inputs.sources.links import connected
+from clusterscore.measures.catalogue import MEASURES
+from clusterscore.rules.rows import Rules
+from clusterscore.rules.symmetric import shared
+from clusterscore.table.counted import Table
+from clusterscore.table.groups import Groups
+from clusterscore.table.labels import Coded, Ints, Label
+from clusterscore.table.tally import sum_by
+from clusterscore.table.worst import largest_first
+from clusterscore.verbs.diff import views
+from clusterscore.verbs.diff.views import MERGED, NONE, REGROUPED, SAME, SPLIT
+from clusterscore.verbs.evaluate.notes import Note
+from clusterscore.verbs.result import SCHEMA, Json, Result, draw
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Kind: TypeAlias = Literal["same", "split", "merged", "regrouped"]
+
+KINDS: tuple[Kind, ...] = ("same", "split", "merged", "regrouped")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    kind: Kind
+    old: list[Label]
+    new: list[Label]
+    items: int
+
+
+class Change(Result):
+    """What `diff` returns.
+
+    A cell of the table of old by new is a link if it holds a tenth or more of either cluster.
+    Each connected set of links is an event, and the items of other cells are strays.
+    """
+
+    def __init__(self, counted: Table, rules: Rules, origin: Origin) -> None:
+        self.origin, self.rules, self._counted = origin, rules, counted
+        self.shared = shared(counted, rules)
+        self.table = table = self.shared.table
+        summary = table.summarise()
+        self.n: int = summary.n
+        self.ari = MEASURES["ari"].score(summary)
+        self.added, self.removed = self.shared.added, self.shared.removed
+        self.k_old, self.k_new = len(table.classes), len(table.clusters)
+
+        self.counts: Ints = np.bincount(table.items.cell) if table.items else table.amounts
+        self.is_link = 10 * table.amounts >= np.minimum(*table.margins)
+        self.strays = int(self.counts @ ~self.is_link)
+        old, new = table.classes.of_cell[self.is_link], table.clusters.of_cell[self.is_link]
+        event = connected(old, new + self.k_old, self.k_old + self.k_new)
+        self.event_of_old, self.event_of_new = event[: self.k_old], event[self.k_old :]
+        self.items = sum_by(self.event_of_old[old], self.counts[self.is_link], event.max() + 1)
+        olds, news = (
+            np.bincount(x, minlength=len(self.items))
+            for x in (self.event_of_old, self.event_of_new)
+        )
+        cases = [self.items == 0, (olds > 1) & (news > 1), olds > 1, news > 1]
+        # NONE is for a cluster whose items are all strays.
+        self.kinds: Ints = np.select(cases, [NONE, REGROUPED, MERGED, SPLIT], SAME)
+
+    @property
+    def unmatched(self) -> list[tuple[str, object]]:
+        sides = self._counted.classes.labels, self._counted.clusters.labels
+        old, new = (self.rules.unmatched(labels, labels) for labels in sides)
+        return [value for value in old if value in new]
+
+    def cells_of(self, old: Coded, new: Coded) -> Ints:
+        return np.append(self.shared.cell_of, -1).take(self._counted.locate(old, new))
+
+    def largest(self, top: int | None = None, *, changed: bool = False) -> Ints:
+        """The numbers of the largest events, or of the largest that are not "same"."""
+        events = np.flatnonzero(self.kinds >= (SPLIT if changed else SAME))
+        return events[largest_first(self.items[events], top)]
+
+    def described(self, events: Ints) -> list[Event]:
+        def labels(side: Groups, event_of: Ints) -> list[list[Label]]:
+            place = np.full(len(self.items), -1)
+            place[events] = np.arange(len(events))
+            members = np.flatnonzero(place[event_of] >= 0)
+            lists: list[list[Label]] = [[] for _ in events]
+            for i, label in zip(
+                place[event_of[members]].tolist(), side.labels[members].tolist(), strict=True
+            ):
+                lists[i].append(label)
+            return lists
+
+        kinds = [KINDS[kind] for kind in self.kinds[events].tolist()]
+        old, new = (
+            labels(self.table.classes, self.event_of_old),
+            labels(self.table.clusters, self.event_of_new),
+        )
+        return list(map(Event, kinds, old, new, self.items[events].tolist()))
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Largest first."""
+        return self.described(self.largest())
+
+    def count(self, kind: Kind) -> int:
+        """How many of the old clusters had this fate."""
+        return int((self.kinds[self.event_of_old] == KINDS.index(kind)).sum())
+
+    def summary(self) -> str:
+        """A sentence for a release note."""
+        return views.summary(self)
+
+    def to_dict(self) -> Json:
+        return {
+            "schema": SCHEMA,
+            "old": self.origin.truth,
+            "new": self.origin.pred,
+            "n": self.n,
+            "k_old": self.k_old,
+            "k_new": self.k_new,
+            "ari": self.ari,
+            "scores": {"ari": self.ari},
+            "added": self.added,
+            "removed": self.removed,
+            "strays": self.strays,
+            "left_out": self.shared.left_out,
+            "events": [
+                {"kind": x.kind, "old": x.old, "new": x.new, "items": x.items} for x in self.events
+            ],
+            "notes": list(map(asdict, self.notes)),
+            "summary": self.summary(),
+        }
+
+    @property
+    def notes(self) -> list[Note]:
+        return views.notes(self)
+
+    def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
+        """The flow from old clusters to new ones, for the `top` clusters of the largest events."""
+        return draw(views.flow(self, top), ax)
+
+    def _view(self, everything: bool, top: int | None) -> View:
+        return views.view(self, everything, top)
+
+    def _sections(self, top: int | None) -> list[Section]:
+        return views.sections(self, top)
+
+
+def request_for(old: Labels, new: Labels, options: Options, verb: str) -> Request:
+    check(options, verb, without=["sample"])
+    return Request(old, new, options, roles=("old", "new"))
+
+
+def change_of(dataset: Dataset) -> Change:
+    return Change(dataset.table(), dataset.rules, dataset.origin())
+
+
+def diff(old: Labels = None, new: Labels = None, **options: Unpack[Options]) -> Change:
+    """What changed from one clustering to another. The arguments are those of `evaluate`.
+
+    `ignore`, `noise` and `unassigned` apply to both sides alike.
+
+    >>> diff(list("aaaabb"), [1, 1, 2, 2, 3, 3]).summary()
+    '1 of 2 clusters split, none merged, and no other item moved.'
+    """
+    with open_dataset(request_for(old, new, options, "diff")) as dataset:
+        return change_of(dataset)

@@ -1,0 +1,69 @@
+"""What happened to each cluster and each class. Ties go to the label that is first in order."""
+
+from dataclasses import dataclass, fields
+from itertools import repeat
+
+import numpy as np
+
+from clusterscore.measures.information import log_ratio
+from clusterscore.table import worst
+from clusterscore.table.labels import Array, Label
+from clusterscore.table.scored import Scored
+from clusterscore.table.tally import sum_by
+from clusterscore.verbs.result import Json
+
+MAX_NAMELESS = 100_000  # singletons made from noise that get a record each
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    label: Label  # None for the unassigned rows
+    size: float
+    majority: Label
+    purity: float
+    misplaced: float
+    entropy: float
+    recall: float  # its share of its majority class, dropped rows included
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    label: Label
+    size: float
+    main_cluster: Label
+    recall: float  # the share of the class that is in its main cluster
+    spans: int  # clusters that hold any of it
+    leads: int  # clusters in which it is the majority
+    precision: float  # its share of its main cluster
+    f1: float  # with the cluster that fits it best
+
+
+def cluster_columns(table: Scored) -> list[Array]:
+    """The fields of `Cluster`, most misplaced first."""
+    clusters, size, led = table.clusters, table.clusters.sizes, table.majorities
+    terms = table.amounts * log_ratio(table.margins[0], table.amounts)
+    entropy = np.bincount(clusters.of_cell, terms) / size
+    leaders = table.classes.of_cell[table.majority_cells]
+    whole = table.classes.sizes + (0 if table.dropped is None else table.dropped)
+    majority, recall = table.classes.labels[leaders], led / whole[leaders]
+    which = worst.order(table, "mixed")
+    if table.copies is not None and table.copies.sum() - len(table.copies) <= MAX_NAMELESS:
+        which = which.repeat(table.copies[which])
+    columns = clusters.labels, size, majority, led / size, size - led, entropy, recall
+    return [column[which] for column in columns]
+
+
+def class_columns(table: Scored) -> list[Array]:
+    """The fields of `Class`, most outside its main cluster first."""
+    classes, size, held = table.classes, table.classes.sizes, table.main_parts
+    main = table.clusters.of_cell[table.main_cells]
+    spans = sum_by(classes.of_cell, table.cell_copies, len(classes))
+    spread = table.clusters.labels[main], held / size, spans, table.clusters_led
+    columns = classes.labels, size, *spread, held / table.clusters.sizes[main], table.best_f1[1]
+    which = worst.order(table, "split")
+    return [column[which] for column in columns]
+
+
+def as_dicts(record: type, columns: list[Array]) -> list[Json]:
+    names, rows = [x.name for x in fields(record)], zip(*(x.tolist() for x in columns), strict=True)
+    return list(map(dict, map(zip, repeat(names), rows)))

@@ -1,0 +1,318 @@
+"""What a report says: its sentences, its printed view and its page."""
+
+from typing import TYPE_CHECKING, get_args
+
+from clusterscore.display.figures import Figure
+from clusterscore.display.strings import amount, percent
+from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.errors import counted, examples, number, quoted
+from clusterscore.inputs.dataset import Selected
+from clusterscore.inputs.plan.plan import Origin
+from clusterscore.measures import shuffled
+from clusterscore.measures.catalogue import MEASURES
+from clusterscore.rules.rows import UNSET, Coverage, Policy
+from clusterscore.stats import class_sample
+from clusterscore.stats.jackknife import CAVEAT
+from clusterscore.table.worst import Fault
+from clusterscore.verbs.evaluate import figures, group_views
+from clusterscore.verbs.evaluate.notes import Note
+from clusterscore.verbs.result import Json
+
+if TYPE_CHECKING:
+    from clusterscore.verbs.evaluate.report import Report
+
+MAIN = [
+    "purity",
+    "inverse_purity",
+    "homogeneity",
+    "completeness",
+    "v_measure",
+    "rand",
+    "ari",
+    "ami",
+]
+FOR_TINY_CLASSES = [*class_sample.NAMES, "purity"]
+ZERO = "0    "  # an exact 0, under the units of 0.000
+TOP, LISTED, LISTED_PARTS = 5, 2_000, 25_000  # groups printed; groups and parts of them on a page
+FATES = {"cluster": "one cluster", "singletons": "a cluster each", "drop": "dropped"}
+
+SCORE = Column("score", "1 is perfect, but for mutual information and variation of information.")
+CHANCE = Column("chance", "The mean score of random clusters of the same sizes.")
+SE = Column("se", "The standard error from the sampling of classes. It is no interval.")
+K = Column("k", "The number of clusters.")
+PURITY = [
+    Column("Purity", MEASURES["purity"].meaning),
+    Column("its chance", "The purity of random clusters of the same sizes."),
+]
+
+
+def summary(report: "Report") -> str:
+    table = report.selection.summary
+    if report.is_sample:
+        return (
+            f"From {counted(report.n_classes, 'sampled class')}, an estimated {_pairs(report)} "
+            f"(k = {report.k:,}). {_faults(report, 'of them')}"
+        )
+    if table.has_tiny_classes:
+        return f"{_pairs(report)}. {_faults(report, 'classes')}"
+    purity, chance = percent(report.purity), percent(report.chance("purity") or 0)
+    if table.items:
+        text = (
+            f"{purity} of the total size is in a cluster led by its own class (k = {report.k:,}). "
+            f"Random clusters of as many items reach about {chance}."
+        )
+    else:
+        text = (
+            f"{purity} of items are in a cluster led by their own class (k = {report.k:,}). "
+            f"Random clusters of the same sizes reach {chance}."
+        )
+    if report.purity - report.inverse_purity >= 0.15:
+        whole = "the total size" if table.items else "the items"
+        text += (
+            f" Classes are split: their main clusters hold {percent(report.inverse_purity)} of "
+            f"{whole}."
+        )
+    return text
+
+
+def _pairs(report: "Report") -> str:
+    return (
+        f"{percent(report.pair_precision)} of the pairs that share a cluster are right, and "
+        f"{percent(report.pair_recall)} of the true pairs are found"
+    )
+
+
+def _faults(report: "Report", classes: str) -> str:
+    table = report.selection.summary
+    split = table.classes.total(table.details.main_parts < table.classes.sizes)
+    merged = table.clusters.total(table.details.majorities < table.clusters.sizes)
+    clusters = "their clusters" if report.is_sample else f"{report.k:,} clusters"
+    among = classes if report.is_sample else f"of {report.n_classes:,} {classes}"
+    return (
+        f"{split:,} {among} {'is' if split == 1 else 'are'} split, and {merged:,} of {clusters} "
+        f"{'merges' if merged == 1 else 'merge'} several."
+    )
+
+
+def rules_in_force(selection: Selected, origin: Origin) -> Json:
+    rules = selection.rules
+
+    def as_json(values: list[object]) -> list[object]:
+        return [x if isinstance(x, str | int) else str(x) for x in values]
+
+    return {
+        "ignore": [] if rules.ignore is UNSET else as_json(rules.ignore),
+        "noise": selection.noise_labels if rules.noise is UNSET else as_json(rules.noise),
+        "unassigned": rules.unassigned,
+        "sample": rules.sample,
+        "weights": origin.weights,
+        "weights_are": selection.weights_are,
+        "similar": origin.similar,
+    }
+
+
+def what_was_read(origin: Origin) -> list[str]:
+    """The line under a headline."""
+    sentences = [origin.reading or ""]
+    if origin.truth and origin.pred:
+        sentences.insert(0, f"Scored {quoted(origin.pred)} against {quoted(origin.truth)}.")
+    elif origin.truth or origin.pred:
+        role = "truth" if origin.truth else "clustering"
+        sentences.insert(0, f"The {role} is {quoted(origin.truth or origin.pred)}.")
+    if origin.similar:
+        sentences.append(
+            f"Similar labels were {'merged' if origin.similar == 'merge' else 'kept apart'}."
+        )
+    return [line] if (line := " ".join(filter(None, sentences))) else []
+
+
+def rows_left_out(
+    rows: Coverage, unit: str = "row", ignored: object = UNSET, has_empty: bool = False
+) -> list[str]:
+    if rows.read == rows.scored:
+        return []
+    labels = f" (or {examples(ignored)})" if isinstance(ignored, list) and ignored else ""
+    parts = {"scored": rows.scored, f"with no truth label{labels}": rows.no_truth}
+    parts[f"dropped as unassigned{' or of size 0' if has_empty else ''}"] = rows.dropped
+    return [
+        f"{counted(rows.read, unit)} read: "
+        f"{', '.join(f'{n:,} {x}' for x, n in parts.items() if n)}."
+    ]
+
+
+def rules_applied(report: "Report") -> list[str]:
+    selection, rows = report.selection, report.coverage
+    rules, unit = selection.rules, selection.census.unit
+    lines = rows_left_out(rows, unit, rules.ignore, selection.census.empty > 0)
+    if report.is_sample:
+        drawn = "with equal chances" if rules.sample == "classes" else "by drawing rows"
+        lines.append(f"The truth is a sample of whole classes, found {drawn}.")
+    if rows.unassigned and rules.unassigned in ("cluster", "singletons"):
+        lines.append(
+            f"{counted(rows.unassigned, f'unassigned {unit}')} scored as {FATES[rules.unassigned]}."
+        )
+    weights = (
+        f"The weights in {quoted(report.origin.weights)}" if report.origin.weights else "Weights"
+    )
+    if selection.weights_are == "counts":
+        lines.append(f"{weights} are counts: each row stands for that many separate items.")
+    elif selection.weights_are == "sizes":
+        lines.append(f"{weights} are sizes, which total {amount(report.weight)}.")
+        if not selection.summary.trivial:
+            shuffles, error = shuffled.count_and_error(selection.summary)
+            lines[-1] += (
+                f" Chance is sampled, from {shuffles:,} shuffles of whole items "
+                f"(standard error {max(error, 0.0001):.4f})."
+            )
+    return lines
+
+
+def headline(report: "Report") -> str:
+    classes = counted(report.n_classes, "sampled class" if report.is_sample else "class")
+    return f"{counted(report.n, 'item')}, {classes}, k = {counted(report.k, 'cluster')}"
+
+
+def view(report: "Report", everything: bool, top: int | None) -> View:
+    scores, costly = score_grid(report, everything)
+    grids = [scores]
+    lists: list[tuple[str, Fault]] = [("Most mixed clusters", "mixed"), _classes_fault(report)]
+    for title, fault in lists[1:] if report.is_sample else lists:
+        groups = report.selection.worst(fault, TOP if top is None else top, group_views.SHOWN)
+        if faulty := [group for group in groups if group_views.is_faulty(group, fault)]:
+            grids.append(group_views.grid(title, faulty, fault))
+    details = what_was_read(report.origin) + rules_applied(report)
+    messages = [note.message for note in report.notes + costly]
+    return View(headline(report), details, grids, report.summary(), messages)
+
+
+def _classes_fault(report: "Report") -> tuple[str, Fault]:
+    if report.selection.summary.has_tiny_classes and not report.is_sample:
+        return "Most split classes", "split"
+    return "Worst matched classes", "unmatched"
+
+
+def score_grid(report: "Report", everything: bool, title: str = "") -> tuple[Grid, list[Note]]:
+    named = Column(title, align="left")
+    if report.is_sample:
+        rows = [
+            [MEASURES[x].title, number(report[x]), number(report.se(x))] for x in class_sample.NAMES
+        ]
+        caption = (
+            "Errors cover the sampling of classes, and can be too small: rare, large merges are "
+            "easily missed."
+        )
+        return Grid(
+            [named, Column("estimate", "Of the whole clustering's score."), SE],
+            rows,
+            caption=caption,
+        ), []
+    main = FOR_TINY_CLASSES if report.selection.summary.has_tiny_classes else MAIN
+    scores, costly = report.all_scores() if everything else ({x: report[x] for x in main}, [])
+    remarks, caption = {"purity": f"floor {number(report.floor)}"}, ""
+    if "ari" in scores and (interval := report.interval("ari")):
+        remarks["ari"] = f"95% interval {number(interval.low)} to {number(interval.high)}"
+        caption = f"The interval {CAVEAT}"
+    rows = []
+    for x, score in scores.items():
+        chance = ZERO if report.chance(x) == 0 else number(report.chance(x))
+        rows.append([MEASURES[x].title, number(score), chance, remarks.get(x, "")])
+    columns = [named, SCORE, CHANCE, Column("", align="left")]
+    return Grid(columns, rows, caption=caption), costly
+
+
+def figure(report: "Report", kind: str, top: int | None, order: str = "match") -> Figure:
+    if report.is_sample:
+        title = f"The labelled rows of {counted(report.n_classes, 'sampled class')}"
+    else:
+        levels = f"chance {number(report.chance('purity'))}, floor {number(report.floor)}"
+        title = f"Purity {number(report.purity)} at k = {report.k:,} ({levels})"
+    picture = figures.heat_map if kind == "table" else figures.make_up
+    return picture(report.selection.scored, title, top, order)
+
+
+def sections(report: "Report", top: int | None) -> list[Section]:
+    floor = "Each measure is explained at the end. The floor is the purity of a single cluster."
+    found = [Section("Scores", [] if report.is_sample else [floor], score_grid(report, False)[0])]
+    if report.selection.has_all_cells or report.is_sample:
+        figures = [figure(report, kind, top or None) for kind in ("table", "clusters")]
+        found.append(Section("Pictures", figures=figures))
+    if not report.is_sample:
+        found.append(_every_group(report, "Clusters", "mixed", "most misplaced items"))
+    fault = _classes_fault(report)[1]
+    order = "most items outside their main cluster" if fault == "split" else "lowest F1"
+    found.append(_every_group(report, "Classes", fault, order))
+    if report.coverage.unassigned and not report.is_sample:
+        found.append(_under_each_policy(report))
+    return [*found, _every_measure(report)]
+
+
+def _every_group(report: "Report", title: str, fault: Fault, order: str) -> Section:
+    table = report.selection.summary
+    groups, largest = (
+        (table.clusters, table.details.majorities)
+        if fault == "mixed"
+        else (table.classes, table.details.main_parts)
+    )
+    noun, wrong = ("cluster", "mixed") if fault == "mixed" else ("class", "split")
+    faulty = groups.total(largest < groups.sizes)
+    listed = report.selection.worst(fault, LISTED, LISTED_PARTS // min(max(faulty, 1), LISTED))
+    if report.selection.rules.unassigned == "singletons":  # those made from noise have no name
+        listed = [group for group in listed if group.label is not None]
+    text = f"{faulty:,} of {counted(groups.count, noun)} {'is' if faulty == 1 else 'are'} {wrong}. "
+    text += f"Those with the {order} come first."
+    if left_out := groups.count - len(listed):
+        text += f" {len(listed):,} are listed, and {left_out:,} are left out."
+    return Section(title, [text], group_views.grid(noun, listed, fault, on_page=True))
+
+
+def _under_each_policy(report: "Report") -> Section:
+    selection, rows, marks = report.selection, [], []
+    for policy in get_args(Policy):
+        other = selection.under(policy)
+        if other.rules.coverage(other.census).scored:
+            table = other.summary
+            scores = (
+                MEASURES["purity"].score(table),
+                MEASURES["purity"].chance(table),
+                MEASURES["ari"].score(table),
+            )
+            rows.append(
+                [FATES[policy], f"{table.n:,}", f"{table.clusters.count:,}", *map(number, scores)]
+            )
+            is_default = (
+                selection.rules.unassigned is None
+                and policy == "cluster"
+                and len(selection.noise_labels) == 1
+            )
+            marks.append("in force" if is_default or policy == selection.rules.unassigned else "")
+    labels = selection.noise_labels
+    cause = f"the noise label {examples(labels)}" if labels else "no cluster label"
+    cause += " or no label" if labels and selection.census.no_cluster else ""
+    text = (
+        f"{counted(report.coverage.unassigned, 'item')} had {cause}. The scores depend on what "
+        "they become."
+    )
+    columns = [
+        Column("They become", align="left"),
+        Column("items", "How many are then scored."),
+        K,
+        *PURITY,
+        column_of("ari"),
+    ]
+    return Section("Noise and unassigned items", [text], Grid(columns, rows, marks))
+
+
+def column_of(name: str, spare: bool = False) -> Column:
+    return Column(MEASURES[name].title, MEASURES[name].meaning, spare=spare)
+
+
+def _every_measure(report: "Report") -> Section:
+    scores, costly = report.all_scores()
+    rows = []
+    for x in MEASURES.values():
+        if scores[x.name] is not None:
+            beside = report.se(x.name) if report.is_sample else report.chance(x.name)
+            rows.append([x.title, number(scores[x.name]), number(beside), x.meaning])
+    columns = [Column("measure", align="left"), SCORE, SE if report.is_sample else CHANCE]
+    grid = Grid([*columns, Column("what it means", align="left")], rows)
+    return Section("All measures", grid=grid, notes=[note.message for note in costly])

@@ -1,0 +1,117 @@
+"""Lists of single rows: those that purity counts as wrong, and those that changed cluster."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, Unpack
+
+import numpy as np
+
+from clusterscore.display.paper import as_csv
+from clusterscore.errors import InputError, examples, option
+from clusterscore.inputs.dataset import open_dataset
+from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.plan.planning import Request
+from clusterscore.inputs.rows import Rows
+from clusterscore.inputs.sources.ids import id_order
+from clusterscore.table.labels import Ints, Label, is_none, objects
+from clusterscore.table.scored import Scored
+from clusterscore.verbs.diff.change import change_of, request_for
+from clusterscore.verbs.evaluate.report import Report
+
+
+@dataclass(frozen=True, slots=True)
+class Misplaced:
+    id: Any  # the row's id if it has one; else its number, from 1
+    truth: Label
+    pred: Label
+    majority: Label
+
+
+@dataclass(frozen=True, slots=True)
+class Moved:
+    id: Any
+    old: Label
+    new: Label
+    successor: Label  # where most of its old cluster went
+
+
+Row = TypeVar("Row", bound=Misplaced | Moved)
+
+
+class Listing(list[Row]):
+    """A list of records, in the order of their ids."""
+
+    def __init__(self, rows: Iterable[Row], header: Sequence[str]) -> None:
+        super().__init__(rows)
+        self.header = header
+
+    def to_csv(self) -> str:
+        """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+        lines: list[Sequence[object]] = [self.header]
+        for row in self:
+            id, *labels = (getattr(row, field) for field in row.__slots__)
+            lines.append([*id, *labels] if isinstance(id, tuple) else [id, *labels])
+        return as_csv(lines)
+
+
+def _columns(rows: Rows, chosen: Ints, cells: Ints, table: Scored, last: Labels) -> list[list[Any]]:
+    """The id, class and cluster of the chosen rows, and a `last` label that each cell has."""
+    ids = chosen + 1
+    if rows.ids is not None:
+        ids = (rows.ids if isinstance(rows.ids, np.ndarray) else objects(rows.ids))[chosen]
+        order = id_order(ids)
+        ids, chosen = ids[order], chosen[order]
+    labels = table.classes.cell_labels, table.clusters.cell_labels, last
+    return [ids.tolist(), *(column[cells[chosen]].tolist() for column in labels)]
+
+
+def misplaced(
+    truth: Labels = None,
+    pred: Labels = None,
+    *,
+    candidate: str | None = None,
+    **options: Unpack[Options],
+) -> Listing[Misplaced]:
+    """The scored rows outside their cluster's majority. The arguments are those of `evaluate`.
+
+    With the name of a `candidate`, they are those of `compare`, and its rows are listed.
+
+    >>> misplaced({"x": "cat", "y": "cat", "z": "dog"}, {"x": 1, "y": 1, "z": 1})
+    [Misplaced(id='z', truth='dog', pred=1, majority='cat')]
+    """
+    check(options, "misplaced")
+    with open_dataset(
+        Request(truth, pred, options, many=candidate is not None), numbered=True
+    ) as dataset:
+        if candidate is not None and candidate not in dataset.names:
+            raise InputError(
+                f"{option('candidate', candidate)} is not one of {examples(dataset.names, 10)}."
+            )
+        which = 0 if candidate is None else dataset.names.index(candidate)
+        selection = Report.of(dataset.selection(which), dataset.origin(which)).selection
+        rows, table = dataset.each_row(which), selection.scored
+        cells = selection.cells_of(rows.truth, rows.preds[0])
+    leading = table.majority_cells[table.clusters.of_cell]
+    wrong = np.flatnonzero((cells >= 0) & (cells != leading[cells]) & rows.has_weight)
+    columns = _columns(rows, wrong, cells, table, table.classes.cell_labels[leading])
+    return Listing(
+        map(Misplaced, *columns), [*dataset.plan.id_titles, "class", "cluster", "majority"]
+    )
+
+
+def moved(old: Labels = None, new: Labels = None, **options: Unpack[Options]) -> Listing[Moved]:
+    """The rows that left their old cluster's main successor. The arguments are those of `diff`.
+
+    >>> moved({"x": "a", "y": "a", "z": "a"}, {"x": 1, "y": 1, "z": 2})
+    [Moved(id='z', old='a', new=2, successor=1)]
+    """
+    with open_dataset(request_for(old, new, options, "moved"), numbered=True) as dataset:
+        change, rows = change_of(dataset), dataset.each_row(0)
+    table, cells = change.table, change.cells_of(rows.truth, rows.preds[0])
+    main = table.main_cells[table.classes.of_cell]
+    # A singleton made from noise succeeds only a cluster that was that one item.
+    is_stranded = is_none(table.clusters.cell_labels) & (table.amounts < table.margins[1])
+    is_elsewhere = (np.arange(len(main)) != main) | is_stranded
+    has_left = np.flatnonzero((cells >= 0) & is_elsewhere[cells] & rows.has_weight)
+    columns = _columns(rows, has_left, cells, table, table.clusters.cell_labels[main])
+    return Listing(map(Moved, *columns), [*dataset.plan.id_titles, "old", "new", "successor"])

@@ -1,0 +1,1 @@
+"""How good are these overlapping groups?"""

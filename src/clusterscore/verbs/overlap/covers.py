@@ -1,0 +1,209 @@
+"""The scores of overlapping groups, and what they say."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+
+from clusterscore.display.views import Section, View
+from clusterscore.errors import InputError, counted
+from clusterscore.inputs.memberships import Memberships, read_memberships
+from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.sources.ids import id_order
+from clusterscore.measures import overlapping
+from clusterscore.measures.overlapping import OVERLAP_MEASURES, PAIR_MEASURES
+from clusterscore.table.labels import Floats, Label
+from clusterscore.table.worst import largest_first
+from clusterscore.verbs.evaluate.notes import Note, about_options
+from clusterscore.verbs.overlap import views
+from clusterscore.verbs.result import SCHEMA, Json, Scores, draw
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A group, and the group of the other side that fits it best."""
+
+    label: Label
+    size: int
+    f1: float
+    match: Label  # None if it meets no group
+    match_size: int
+    shared: int
+
+
+class Covers(Scores):
+    """What `overlap` returns. Each score is computed on first use."""
+
+    # For editors and type checkers. The values come from the catalogue, through __getattr__.
+    purity: float
+    inverse_purity: float
+    omega: float
+    onmi: float
+    onmi_lfk: float
+    average_f1: float
+    bcubed_precision: float
+    bcubed_recall: float
+    bcubed_f1: float
+
+    _measures = OVERLAP_MEASURES
+    _no_attribute = "Covers have no attribute"
+
+    def __init__(self, memberships: Memberships) -> None:
+        self.cover, self.origin, self._memberships = (
+            memberships.cover,
+            memberships.origin,
+            memberships,
+        )
+        self.n, self.k, self.n_classes = (
+            self.cover.n,
+            len(self.cover.pred.labels),
+            len(self.cover.truth.labels),
+        )
+        self._scores: dict[str, float] = {}
+
+    def __getitem__(self, name: str) -> float:
+        _check_name(name)
+        if name not in self._scores:
+            self._scores[name] = OVERLAP_MEASURES[name].score(self.cover)  # type: ignore[arg-type]
+        return self._scores[name]
+
+    @property
+    def floor(self) -> float:
+        return overlapping.floor(self.cover)
+
+    @cached_property
+    def shuffles(self) -> Floats:
+        """Purity and inverse purity under each shuffle."""
+        return overlapping.shuffled_purities(self.cover, id_order(self.cover.ids))
+
+    def chance(self, name: str = "purity") -> float | None:
+        """The mean over some shuffles of the items, for the two purities; 0 for Omega."""
+        if name in ("purity", "inverse_purity"):
+            return float(self.shuffles[:, int(name != "purity")].mean())
+        _check_name(name)
+        return 0.0 if name == "omega" else None
+
+    @cached_property
+    def memberships(self) -> dict[str, dict[str, int]]:
+        """For each side, how many items are in several groups, and how many in none."""
+        sides = {"truth": self.cover.truth.memberships, "pred": self.cover.pred.memberships}
+        return {
+            x: {"several": int((n > 1).sum()), "none": int((n == 0).sum())}
+            for x, n in sides.items()
+        }
+
+    def worst(self, of_clusters: bool, top: int | None = None) -> list[Match]:
+        cover = self.cover
+        own, other = (
+            (cover.clusters, cover.classes) if of_clusters else (cover.classes, cover.clusters)
+        )
+        f1 = own.largest(cover.f1)
+        which, best = largest_first(-f1, top), np.flatnonzero(cover.f1 == f1[own.of_cell])
+        match, shared = np.full(len(own), len(other)), np.zeros(len(own), np.int64)
+        np.minimum.at(
+            match, own.of_cell[best], other.of_cell[best]
+        )  # a tie goes to the first label
+        best = best[other.of_cell[best] == match[own.of_cell[best]]]
+        shared[own.of_cell[best]] = cover.counts[best]
+        labels, sizes = np.append(other.labels, [None])[match], np.append(other.sizes, 0)[match]
+        return list(
+            map(
+                Match,
+                *(x[which].tolist() for x in (own.labels, own.sizes, f1, labels, sizes, shared)),
+            )
+        )
+
+    @cached_property
+    def classes(self) -> list[Match]:
+        """Worst matched first."""
+        return self.worst(of_clusters=False)
+
+    @cached_property
+    def clusters(self) -> list[Match]:
+        return self.worst(of_clusters=True)
+
+    @property
+    def _has_quick_pairs(self) -> bool:
+        return overlapping.shared_groups(self.cover).work <= overlapping.USUAL_WORK
+
+    def all_scores(self) -> dict[str, float | None]:
+        """A measure that pairs items is None if that would take long, and a note says so."""
+        slow = () if self._has_quick_pairs else PAIR_MEASURES
+        return {name: None if name in slow else self[name] for name in OVERLAP_MEASURES}
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        given = self._memberships
+        found = list(about_options(given.unmatched))
+        if given.empty_groups:
+            found.append(
+                Note("empty_groups", f"{counted(given.empty_groups, 'empty group')} left out.")
+            )
+        if given.repeats:
+            message = f"{counted(given.repeats, 'membership')} listed again, and counted once."
+            found.append(Note("repeated_members", message))
+        if not self._has_quick_pairs:
+            message = (
+                f"Omega and B-cubed are left out, as they would visit over "
+                f"{overlapping.USUAL_WORK:,} pairs of items. Ask for each by name."
+            )
+            found.append(Note("costly_pairs", message))
+        return found
+
+    def summary(self) -> str:
+        return views.summary(self)
+
+    def to_dict(self) -> Json:
+        return {
+            "schema": SCHEMA,
+            "truth": self.origin.truth,
+            "pred": self.origin.pred,
+            "n": self.n,
+            "k": self.k,
+            "n_classes": self.n_classes,
+            "floor": self.floor,
+            "scores": self.all_scores(),
+            "chance": {name: self.chance(name) for name in OVERLAP_MEASURES},
+            "shuffles": len(self.shuffles),
+            "memberships": self.memberships,
+            **{
+                side: [{x: getattr(row, x) for x in Match.__slots__} for row in getattr(self, side)]
+                for side in ("classes", "clusters")
+            },
+            "notes": list(map(asdict, self.notes)),
+            "summary": self.summary(),
+        }
+
+    def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
+        """How many items the `top` classes share with the clusters that fit them best."""
+        return draw(views.heat_map(self, top), ax)
+
+    def _view(self, everything: bool, top: int | None) -> View:
+        return views.view(self, top)
+
+    def _sections(self, top: int | None) -> list[Section]:
+        return views.sections(self, top)
+
+
+def _check_name(name: str) -> None:
+    if name not in OVERLAP_MEASURES:
+        raise InputError(
+            f"There is no measure {name!r}. Choose from: {', '.join(OVERLAP_MEASURES)}."
+        )
+
+
+def overlap(truth: Labels = None, pred: Labels = None, **options: Unpack[Options]) -> Covers:
+    """Score groups that may overlap. The items are the ids on either side.
+
+    Each side is lists of members, a dict of id to labels, a 0/1 matrix of items by groups, or a
+    column of `data` in which an `id` may repeat. A missing, ignored or noise label is no group.
+
+    >>> round(overlap([[0, 1, 2, 3], [3, 4, 5, 6]], [[0, 1, 2], [2, 3, 4, 5, 6]]).omega, 3)
+    0.507
+    """
+    check(options, "overlap", without=["weights", "weights_are", "unassigned", "sample"])
+    return Covers(read_memberships(truth, pred, options))

@@ -1,0 +1,1 @@
+"""Where should these links, or this tree, be cut?"""
