@@ -136,7 +136,7 @@ def samples(runs=1000):
 
 
 def study_alarms(methods, datasets, seeds, runs):
-    """Methods with one mean, whose spreads over seeds and over 12 data sets differ sixfold."""
+    """Methods with one mean, whose spreads over seeds and over 12 datasets differ sixfold."""
     rng, alarms = np.random.default_rng([methods, datasets, seeds]), 0
     truth = np.arange(datasets * 100) % 2
     per = np.arange(datasets * 100) // 100

@@ -250,7 +250,7 @@ def studies():
     )
     study = partial(cs.benchmark, "truth", "pred", data=frame, per="set")
     row(
-        '`benchmark(...)["ari"]`, 10,000 data sets of 150 rows',
+        '`benchmark(...)["ari"]`, 10,000 datasets of 150 rows',
         lambda: study()["ari"],
         "genieclust by group",
         lambda: [genieclust(truth[i], pred[i]) for i in frame.groupby("set").indices.values()],

@@ -11,7 +11,13 @@ READ_OPTIONS = ("similar", "number_from", "strip_id", "matrix")
 
 
 class InputError(ValueError):
-    """Input that cannot be scored, or that could be read in two ways."""
+    """Input that cannot be scored, or that could be read in two ways.
+
+    The message has a line for what is wrong, often one for an example, and one for each fix.
+    """
+
+    def __init__(self, *lines: str) -> None:
+        super().__init__("\n".join(filter(None, lines)))
 
 
 @contextmanager

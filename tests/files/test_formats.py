@@ -138,7 +138,7 @@ def test_json_keys_may_come_late_and_in_an_array(write):
 
 def test_two_sheets_that_fit_need_a_choice(tmp_path):
     workbook(path := tmp_path / "book.xlsx", [("a", 1)], ["First", "Second"])
-    with pytest.raises(cs.InputError, match=r"'First', 'Second'.*sheet="):
+    with pytest.raises(cs.InputError, match=r"(?s)'First', 'Second'.*sheet="):
         cs.count("truth", "pred", data=path)
     for sheet in ("second", 2):
         assert cs.count("truth", "pred", data=cs.read(path, sheet=sheet)).n == 1
@@ -232,7 +232,7 @@ def test_a_delta_table_is_refused(tmp_path):
     save_part(tmp_path / "day=1/a.parquet", t=[1])
     (tmp_path / "_delta_log").mkdir()
     for folder in tmp_path, tmp_path / "day=1":
-        with pytest.raises(cs.InputError, match=r"Delta table.*data="):
+        with pytest.raises(cs.InputError, match=r"(?s)Delta table.*data="):
             cs.count("t", "t", data=folder)
 
 
@@ -274,7 +274,7 @@ def test_the_rest_of_a_workbook_does_not_matter(tmp_path):
             ("2e-10", "1"): 1,
             (None, "2"): 1,
         }
-    with pytest.raises(cs.InputError, match=r"XFD.*limit"):
+    with pytest.raises(cs.InputError, match=r"(?s)XFD.*limit"):
         cs.count(1, 1, data=cs.read(path, sheet="far"))
 
 

@@ -137,7 +137,7 @@ def test_one_column_files(write, content, labels):
 )
 def test_malformed_files_exit_2_with_the_cause(write, run, content, cause):
     path = write(content)
-    with pytest.raises(cs.InputError, match=cause):
+    with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.evaluate("a", "b", data=path)
     code, out, err = run("score", path, "--truth", "a", "--pred", "b")
     assert (code, out, err.splitlines()[-1][:14]) == (2, "", "clusterscore: ")
@@ -157,7 +157,7 @@ def test_a_long_line_within_the_limit_is_read(write):
 
 
 def test_what_can_be_read_two_ways_is_refused(write):
-    with pytest.raises(cs.InputError, match=r"header or data.*header="):
+    with pytest.raises(cs.InputError, match=r"(?s)header or data.*header="):
         cs.count(1, 2, data=(path := write("x,y\na,b\nc,d\n")))
     assert [cs.count(1, 2, data=cs.read(path, header=flag)).n for flag in (True, False)] == [2, 3]
     with pytest.raises(cs.InputError, match="name of column 3 and the position"):
@@ -184,7 +184,7 @@ def test_odd_file_and_column_names_stay_text(write):
 @pytest.mark.parametrize("sep", ["\t", ",", " "])
 def test_quote_marks_that_are_text_swallow_no_rows(write, sep):
     path = write('word t p\n" mark 0\nHi word 1\n" mark 0\n'.replace(" ", sep))
-    with pytest.raises(cs.InputError, match=r"Line 2 .* quotes=False"):
+    with pytest.raises(cs.InputError, match=r"(?s)Line 2 .* quotes=False"):
         cs.count("t", "p", data=path)
     expected = {('"', "0"): 2, ("Hi", "1"): 1}
     assert cells(cs.count("word", "p", data=cs.read(path, quotes=False))) == expected

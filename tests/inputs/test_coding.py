@@ -146,7 +146,7 @@ def test_fixed_width_text_survives_a_hash_collision(monkeypatch):
     ],
 )
 def test_refusals(labels, cause):
-    with pytest.raises(cs.InputError, match=cause):
+    with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.evaluate(labels, [0, 1])
 
 

@@ -153,7 +153,7 @@ def test_comparisons_are_equal(frame):
 )
 def test_bad_ids_are_refused(frame, ids, cause):
     frames = [frame({"id": keys, "label": [0, 0, 1]}) for keys in ([1, 2, 3], ids)]
-    with pytest.raises(cs.InputError, match=cause):
+    with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.count("label", "label", data=frames, id="id")
 
 
@@ -171,7 +171,7 @@ def test_bad_weights_and_labels_are_refused(frame):
         ("bad", None, "fractional"),
         ("b", None, "no column"),
     ]:
-        with pytest.raises(cs.InputError, match=cause):
+        with pytest.raises(cs.InputError, match=f"(?s){cause}"):
             cs.count("a", pred, data=frame(columns), weights=weights)
 
 
@@ -206,7 +206,7 @@ def test_the_limit_on_cells(frame, monkeypatch):
     monkeypatch.setattr(inside, "FEW", 5)
     assert cs.count("a", "b", data=data).n == 30
     monkeypatch.setattr(inside, "MAX_FETCHED", 20)
-    with pytest.raises(cs.InputError, match=r"30 distinct rows.*limit of 20"):
+    with pytest.raises(cs.InputError, match=r"(?s)30 distinct rows.*limit of 20"):
         cs.count("a", "b", data=data)
 
 
@@ -287,7 +287,7 @@ def test_a_summary_from_the_engine_gives_the_same_report(frame, no_cells, spell,
         23,
         pytest.approx({name: expected[name] for name in scores}, abs=1e-12),
     )
-    with pytest.raises(cs.InputError, match=r"limit of 120.*Matching"):
+    with pytest.raises(cs.InputError, match=r"(?s)limit of 120.*Matching"):
         found["matched_accuracy"]
 
 
@@ -334,7 +334,7 @@ def test_a_large_file_is_checked_as_a_small_one_is(write, monkeypatch):
         ("0,1\n1,1\n2,1\n-1,1\n", "often means 'unknown'"),
         ("a,1\nb,NA\n", "missing for 1 of 2 rows.*'b'"),
     ]:
-        with pytest.raises(cs.InputError, match=cause):
+        with pytest.raises(cs.InputError, match=f"(?s){cause}"):
             cs.evaluate("t", "p", data=write("t,p\n" + rows))
 
 

@@ -89,12 +89,12 @@ def test_a_frame_joins_a_file_by_the_text_of_its_ids(write):
     ],
 )
 def test_refusals(truth, pred, options, cause):
-    with pytest.raises(cs.InputError, match=cause):
+    with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.evaluate(truth, pred, **options)
 
 
 def test_overlapping_groups_are_refused():
-    with pytest.raises(cs.InputError, match=r"repeated: 'b'.*overlapping"):
+    with pytest.raises(cs.InputError, match=r"(?s)repeated: 'b'.*overlapping"):
         cs.from_groups([{"a", "b"}, {"b"}])
 
 

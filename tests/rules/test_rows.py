@@ -92,7 +92,7 @@ def test_a_value_that_matches_nothing_gets_a_note_unless_it_is_the_default():
     ],
 )
 def test_refusals(truth, pred, options, cause):
-    with pytest.raises(cs.InputError, match=cause):
+    with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.evaluate(truth, pred, **options)
 
 

@@ -110,7 +110,7 @@ def test_p_value_is_reproducible_never_zero_and_bounded():
     assert from_counts([[5], [5]]).p_value() == 1
     with pytest.raises(cs.InputError, match="past the limit"):
         from_counts([[4 * 10**9, 1], [1, 3 * 10**9]]).p_value()
-    with pytest.raises(cs.InputError, match=r"past the limit.*shuffles="):
+    with pytest.raises(cs.InputError, match=r"(?s)past the limit.*shuffles="):
         report.p_value(shuffles=10**9)
 
 

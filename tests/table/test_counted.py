@@ -95,7 +95,7 @@ def test_axes_are_named_and_a_crosstab_keeps_its_labels():
     ],
 )
 def test_bad_counts(counts, cause):
-    with pytest.raises(cs.InputError, match=cause):
+    with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.Report(cs.Table.from_counts(counts, rows="classes"))
 
 

@@ -60,7 +60,7 @@ def test_only_fair_measures_rank_across_k(name):
     if cs.MEASURES[name].ranks_across_k:
         assert cs.compare("species", ["k30", "k3"], data=IRIS, by=name).best == "k3"
     else:
-        with pytest.raises(cs.InputError, match=r"k differs.*by='ari'"):
+        with pytest.raises(cs.InputError, match=r"(?s)k differs.*by='ari'"):
             cs.compare("species", ["k30", "k3"], data=IRIS, by=name)
     truth, good = noisy(200, 3, 0.9)
     assert cs.compare(truth, {"bad": noisy(200, 3, 0.2)[1], "good": good}, by=name).best == "good"
@@ -88,9 +88,11 @@ def test_the_same_partition_is_noticed_and_an_equal_score_is_not():
 def test_noise_that_changes_the_winner_or_the_rows_is_refused():
     truth = [0] * 6 + [1] * 6
     preds = {"shy": [0] * 6 + [-1] * 6, "bold": [0] * 5 + [2] + [1] * 6}
-    with pytest.raises(cs.InputError, match=r"'cluster' it is 'shy'.*'singletons' it is 'bold'"):
+    with pytest.raises(
+        cs.InputError, match=r"(?s)'cluster' it is 'shy'.*'singletons' it is 'bold'"
+    ):
         cs.compare(truth, preds)
-    with pytest.raises(cs.InputError, match=r"different rows \(6 rows"):
+    with pytest.raises(cs.InputError, match=r"(?s)different rows.*6 dropped rows"):
         cs.compare(truth, preds, unassigned="drop")
     assert cs.compare(truth, preds, unassigned="singletons").best == "bold"
     assert cs.compare(truth, [preds["shy"], [3] * 6 + [None] * 6], unassigned="drop").n == 6

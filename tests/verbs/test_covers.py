@@ -178,7 +178,7 @@ def test_the_stated_rules(monkeypatch):
         (np.full((7, 2), 0.5), "threshold.*argmax"),
         ([["0"]], "No id matches"),
     ):
-        with pytest.raises(cs.InputError, match=cause):
+        with pytest.raises(cs.InputError, match=f"(?s){cause}"):
             cs.overlap(TRUTH, pred)
     monkeypatch.setattr("clusterscore.measures.overlapping.USUAL_WORK", 1)
     covers = cs.overlap(TRUTH, PRED)

@@ -17,7 +17,7 @@ RANKERS = [name for name, measure in cs.MEASURES.items() if measure.ranks_across
     [([0, 1, 2, -1], -1), (["a", "b", "b", "nan"], "nan"), (["0", "1", "2", "-1.0"], "-1.0")],
 )
 def test_a_truth_label_that_looks_unknown_needs_a_choice(truth, label):
-    with pytest.raises(cs.InputError, match=f"ignore={label!r}.*ignore=None"):
+    with pytest.raises(cs.InputError, match=f"(?s)ignore={label!r}.*ignore=None"):
         cs.evaluate(truth, [0, 1, 1, 1])
     assert [cs.evaluate(truth, [0, 1, 1, 1], ignore=x).n for x in (label, None)] == [3, 4]
 
@@ -29,7 +29,7 @@ def test_other_negative_classes_are_classes(truth):
 
 def test_the_command_keeps_minus_one_with_an_empty_ignore(write, run, run_json):
     args = "score", write("t,p\n0,0\n1,1\n2,2\n-1,2\n"), "--truth", "t", "--pred", "p"
-    assert "--ignore=-1. To keep it, use --ignore ''" in run(*args)[2]
+    assert "--ignore=-1.\n  If it is a real class, use --ignore ''" in run(*args)[2]
     assert [run_json(*args, flag)["n"] for flag in ("--ignore=-1", "--ignore=")] == [3, 4]
 
 

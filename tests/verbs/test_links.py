@@ -71,7 +71,7 @@ def test_a_sweep_equals_scoring_each_threshold(truth, links, sample):
     ],
 )
 def test_bad_links_are_refused_with_their_count(columns, cause):
-    with pytest.raises(cs.InputError, match=cause):
+    with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.links(*columns)
 
 

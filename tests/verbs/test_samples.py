@@ -35,7 +35,7 @@ def test_known_values(case):
 def test_an_unstated_sample_is_refused_and_partial_annotation_is_not():
     truth, preds = population()
     some = labelled(truth, 100, 0)
-    with pytest.raises(cs.InputError, match=r"sample='classes'.*sample='rows'"):
+    with pytest.raises(cs.InputError, match=r"(?s)sample='classes'.*sample='rows'"):
         cs.evaluate(some, preds["eager"])
     assert cs.evaluate(some, preds["eager"], sample="rows").pair_precision > 0.9
     cells, clusters = oracles.noisy(2000, 8)

@@ -87,7 +87,7 @@ def test_tables_add_pickle_and_ignore_row_order():
 
 
 def test_only_ambiguous_weights_are_refused():
-    with pytest.raises(cs.InputError, match=r"weights_are='sizes'.*weights_are='counts'"):
+    with pytest.raises(cs.InputError, match=r"(?s)weights_are='sizes'.*weights_are='counts'"):
         cs.count([0, 0, 1], [0, 0, 1], weights=[2, 3, 4])
     assert cs.count([0, 0, 1], [0, 1, 1], weights=[2, 3, 4]).n == 9
     assert cs.count([0, 0, 1], [0, 0, 1], weights=[1, 0, 1]).n == 2

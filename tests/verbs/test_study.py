@@ -117,7 +117,7 @@ def test_equal_methods_are_seldom_called_worse(methods):
 
 def test_verdicts_say_what_they_cover():
     many = cs.benchmark("truth", METHODS, data=frame(8), per="set")
-    assert (many.methods[1].tied, "choice of data sets" in many.summary()) == (False, True)
+    assert (many.methods[1].tied, "choice of datasets" in many.summary()) == (False, True)
     few = cs.benchmark("truth", METHODS, data=frame(2, 3000), per="set")
     assert (few.methods[1].tied, "covers seeds" in few.summary()) == (False, True)
     once = cs.benchmark("truth", ["good_1", "poor_1"], data=frame(2), per="set")
@@ -138,7 +138,7 @@ def test_nothing_is_averaged_in_silently():
     blank = data.assign(truth=data.truth.where(data.set != 1))
     study = cs.benchmark("truth", METHODS, data=blank, per="set")
     assert (study.datasets, study.left_out, study.notes[0].code) == (["0", "2"], ["1"], "no_truth")
-    with pytest.raises(cs.InputError, match=r"'poor_2'.*data set 1"):
+    with pytest.raises(cs.InputError, match=r"(?s)'poor_2'.*dataset 1"):
         cs.benchmark(
             "truth",
             METHODS,
@@ -228,5 +228,5 @@ def test_no_run_weight_or_data_set_is_lost():
     for methods in {"m": ["good_1", 4]}, ["good_1", {"good_1": "good_2"}]:
         with pytest.raises(cs.InputError, match=r"has the name 4|Two methods"):
             cs.benchmark("truth", methods, data=data)
-    with pytest.raises(cs.InputError, match="each of the truth's data sets"):
+    with pytest.raises(cs.InputError, match="each of the truth's datasets"):
         cs.benchmark({"a": [0, 1]}, {"a": {"m": [0, 1]}}, weights={"b": [1, 1]})

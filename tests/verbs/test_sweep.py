@@ -73,7 +73,7 @@ def test_the_best_k_is_not_an_accident_of_tied_heights():
     ],
 )
 def test_malformed_trees(tree, cause):
-    with pytest.raises(cs.InputError, match=cause):
+    with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.sweep([0, 0, 1], tree)
 
 

@@ -59,7 +59,7 @@ VERBS = {
          "iris.csv linkage.npy --truth species"],
         ("n", "k")),
     "benchmark": Verb(
-        "Which method is best, over data sets and seeds?", "FILE... --truth COL --pred GLOB",
+        "Which method is best, over datasets and seeds?", "FILE... --truth COL --pred GLOB",
         ["sections/*.csv --truth layer --pred '*PCA*' --table latex",
          "runs.csv --truth label --per dataset --method kmeans 'km_*' --method ward ward"],
         ("n", "k")),
@@ -134,7 +134,7 @@ OPTIONS = {
         Option("--pred", "COL...", "the column of the links' scores", "sweep"),
         Option("--pred", "GLOB...", "a column or glob of clusterings (default: all)", RANKS),
         Option("--method", "NAME GLOB...", "a method, whose runs are these columns", "benchmark"),
-        Option("--per", "COL...", "a column that names each row's data set", "benchmark"),
+        Option("--per", "COL...", "a column that names each row's dataset", "benchmark"),
         Option("--by", "MEASURE", "the measure to rank by (default: ari)", RANKS),
     ],
     "pairing files": [

@@ -30,7 +30,8 @@ def run(argv: Sequence[str] | None) -> int:
 
 
 def _complain(message: str) -> None:
-    output.to_stderr(f"clusterscore: {visible(message)}\n")
+    lines = map(visible, message.split("\n"))
+    output.to_stderr("clusterscore: " + "\n  ".join(lines) + "\n")
 
 
 def _run(args: Namespace) -> int:

@@ -7,7 +7,6 @@ from itertools import chain
 import numpy as np
 
 from clusterscore.errors import InputError, examples, option
-from clusterscore.files import spelling
 from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs import memory
@@ -21,9 +20,10 @@ from clusterscore.inputs.sources.containers import checked_members
 from clusterscore.inputs.sources.file_source import FileSource
 from clusterscore.inputs.sources.ids import check_lengths, id_values, no_match
 from clusterscore.inputs.sources.source import Container, Source
+from clusterscore.rules import spelling
 from clusterscore.table.cover import Cover, Side
 from clusterscore.table.groups import tidied
-from clusterscore.table.labels import Array, Coded, Ints, Mask, is_none
+from clusterscore.table.labels import Array, Coded, Ints, Mask
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray, range)
 
@@ -131,7 +131,7 @@ def _one_label_a_row(source: Source, cells: Cells) -> tuple[Ints, Coded]:
     """The labels, with those of a cell that lists several set apart; and the row of each."""
     if isinstance(source, FileSource):
         texts = source.texts(cells)
-        lists = spelling.split_lists(texts.labels.tolist(), source.file)
+        lists = spelling.split_lists(texts.labels.tolist(), source.file.similar)
         lengths = np.fromiter(map(len, lists), np.int64, len(lists))
         rows = np.arange(len(texts)).repeat(own := lengths[texts.codes])
         places = (
@@ -181,7 +181,7 @@ def read_memberships(truth: Labels, pred: Labels, options: Options) -> Membershi
     item, n = (sides > 0).cumsum() - 1, int((sides > 0).sum())
     found = []
     for column, place, (rows, own), rule in zip(
-        columns, places, labels, (rules.unknown, rules.noisy), strict=True
+        columns, places, labels, (rules.unknown, rules.no_cluster), strict=True
     ):
         items, title = item[place[rows]], column.source.title
         if column.source.lacking_are_alone:  # an id in no link is a group by itself
@@ -207,7 +207,7 @@ def _side(
     from scipy.sparse import csr_array
 
     groups = tidied(labels)
-    is_group = ~(is_no_group(groups.labels) | is_none(groups.labels))
+    is_group = ~is_no_group(groups.labels)
     if not is_group.any():
         raise InputError(f"There is no group in {title}, so there is nothing to score.")
     kept = is_group[groups.codes]

@@ -2,29 +2,35 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal
+from enum import Enum
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted, examples, option, quoted
+from clusterscore.errors import InputError, counted, examples, option
+from clusterscore.rules import marks, sampling
+from clusterscore.rules.sampling import Labelling
 from clusterscore.table.labels import (
-    MISSING_TEXTS,
     Array,
-    Floats,
-    Ints,
     Label,
     Mask,
-    as_number,
     is_none,
-    plain,
 )
 
 Policy: TypeAlias = Literal["cluster", "singletons", "drop"]
 Sample: TypeAlias = Literal["rows", "classes", "classes_by_size"]
 
-UNSET = ...  # of `ignore` and `noise`, for which None means "no label"
-LOWEST_NOISE = -3  # HDBSCAN gives -2 to infinite input and -3 to missing input
+
+class Unset(Enum):
+    """The default of `ignore` and `noise`, for which None means that no label is special."""
+
+    USUAL = "usual"
+
+    def __repr__(self) -> str:
+        return "<the usual labels>"
+
+
+UNSET = Unset.USUAL
 
 
 @dataclass(frozen=True)
@@ -51,10 +57,13 @@ class Census:
     empty: int = 0  # rows of size 0
     no_cluster: int = 0  # rows with a truth label and no cluster label at all
     no_cluster_classes: tuple[Label, ...] = ()  # a few of their classes
-    clusters: int = 0  # not counting noise
-    unlabelled_clusters: int = 0  # those with no truth label on any row
-    hidden: int = 0  # rows with no truth label in the other clusters
+    labelling: Labelling | None = None  # of the clusters but for noise, if a row is unlabelled
     unit: str = "row"  # "item" where weights are counts, and a row stands for many
+
+    @property
+    def hidden(self) -> int:
+        """The unlabelled rows that share a cluster with a labelled one."""
+        return self.labelling.hidden if self.labelling else 0
 
 
 @dataclass(frozen=True)
@@ -77,51 +86,36 @@ class Rules:
     def samples_classes(self) -> bool:
         return self.sample in ("classes", "classes_by_size")
 
+    def suspects(self, labels: Array) -> Mask:
+        """The labels that `unknown` or `noisy` could pick out."""
+        named = [x for values in (self.ignore, self.noise) if values is not UNSET for x in values]
+        return marks.suspects(labels) | marks.among(labels, named)
+
     def unknown(self, classes: Array) -> Mask:
-        """Which truth labels mean that the class is not known."""
+        """Which of one dataset's truth labels mean that the class is not known."""
         if self.ignore is not UNSET:
-            return is_none(classes) | _among(classes, self.ignore)
-        missing = is_none(classes)
-        negative, values = _negatives(classes)
-        suspects = self._missing_texts(classes)
-        if set(values[:2].tolist()) == {-1} and len(classes) - missing.sum() - len(values) >= 3:
-            suspects += classes[negative].tolist()
-        if suspects:
-            raise InputError(
-                f"The truth label {quoted(suspects[0])} often means 'unknown', and scoring it as a "
-                f"class would change every score. To leave its rows out, use "
-                f"{option('ignore', suspects[0])}. To keep it, use {option('ignore', None)}."
-            )
-        return missing
+            return is_none(classes) | marks.among(classes, self.ignore)
+        marks.refuse_doubtful_classes(classes, words_are_labels=self.na_is_set)
+        return is_none(classes)
 
     def noisy(self, clusters: Array) -> Mask:
-        """Which cluster labels are noise."""
+        """Which of one dataset's cluster labels are noise."""
         if self.noise is not UNSET:
-            return _among(clusters, self.noise)
-        if self.unassigned and (suspects := self._missing_texts(clusters)):
-            raise InputError(
-                f"The cluster label {quoted(suspects[0])} often means 'none'. If it does here, use "
-                f"{option('noise', suspects[0])}. If it is a cluster, use {option('noise', -1)}."
-            )
-        negative, values = _negatives(clusters)
-        noise = [-1] if values.min(initial=0) < LOWEST_NOISE else range(LOWEST_NOISE, 0)
-        found = np.zeros(len(clusters), bool)
-        found[negative] = np.isin(values, noise) if len(values) else False
-        return found
+            return marks.among(clusters, self.noise)
+        if self.unassigned and not self.na_is_set:
+            marks.refuse_doubtful_clusters(clusters)
+        return marks.usual_noise(clusters)
 
-    def _missing_texts(self, labels: Array) -> list[str]:
-        if labels.dtype != object or self.na_is_set:
-            return []
-        return sorted({"", *MISSING_TEXTS}.intersection(labels.tolist()))
+    def no_cluster(self, clusters: Array) -> Mask:
+        """Which of one dataset's cluster labels are noise or missing."""
+        return self.noisy(clusters) | is_none(clusters)
 
     def unmatched(self, classes: Array, clusters: Array) -> list[tuple[str, object]]:
         """The values of `ignore` and `noise` that match no label."""
         found = []
         for keyword, labels in ("ignore", classes), ("noise", clusters):
             if (values := getattr(self, keyword)) is not UNSET:
-                matches = labels[_among(labels, values)].tolist()
-                keys = {None, *matches, *map(_key, matches)}
-                found += [(keyword, value) for value in values if _key(value) not in keys]
+                found += [(keyword, value) for value in marks.unmatched(labels, values)]
         return found
 
     def coverage(self, census: Census) -> Coverage:
@@ -130,36 +124,29 @@ class Rules:
         return Coverage(census.read, scored, census.no_truth, dropped, census.unassigned)
 
     def check(self, census: Census) -> None:
-        """Refuse rows that cannot be scored, or not without a choice that is the user's."""
+        """Refuse a dataset that cannot be scored, or not without a choice that is the user's."""
         rows = self.coverage(census)
         if not rows.read:
             raise InputError("The input is empty: there are no rows to score.")
         if not rows.scored:
             raise InputError(
-                f"Nothing is left to score: of {counted(rows.read, census.unit)}, "
-                f"{rows.no_truth:,} have no truth label and {rows.dropped:,} were dropped as "
-                "noise, unassigned or empty."
+                f"Nothing is left to score. Of {counted(rows.read, census.unit)}, "
+                f"{rows.no_truth:,} have no ground-truth label and {rows.dropped:,} were dropped "
+                "because they have no cluster or a size of 0."
             )
         if census.no_cluster and self.unassigned is None:
             raise InputError(
                 f"The cluster label is missing for {census.no_cluster:,} of "
-                f"{counted(rows.read, census.unit)} (an empty label, or an id that only the truth "
-                f"has), in the classes {examples(census.no_cluster_classes)}. The choice can "
-                f"change which method wins: use {option('unassigned', 'cluster')} (one extra "
-                f"cluster), {option('unassigned', 'singletons')} (a cluster each) or "
-                f"{option('unassigned', 'drop')}."
+                f"{counted(rows.read, census.unit)}, and the scores depend on what is done with "
+                "them.",
+                f"Their classes include {examples(census.no_cluster_classes)}.",
+                f"To give each its own cluster, use {option('unassigned', 'singletons')}.",
+                "To put them together in one extra cluster, use "
+                f"{option('unassigned', 'cluster')}.",
+                f"To leave them out, use {option('unassigned', 'drop')}.",
             )
-        is_sparse = census.unlabelled_clusters > census.clusters / 2
-        if is_sparse and census.hidden and self.sample is None:
-            raise InputError(
-                f"The truth looks like a sample: {census.unlabelled_clusters:,} of "
-                f"{census.clusters:,} clusters have no labelled row, and the others hold "
-                f"{counted(census.hidden, 'unlabelled row')}. If whole classes were labelled, "
-                f"those rows are wrong merges: use {option('sample', 'classes')}, or "
-                f"{option('sample', 'classes_by_size')} if the classes were found by drawing "
-                f"rows. If single rows were labelled, use {option('sample', 'rows')} to leave the "
-                "rest out."
-            )
+        if census.labelling and self.sample is None:
+            sampling.check(census.labelling)
 
 
 def as_list(values: Any) -> list[Any]:
@@ -169,41 +156,3 @@ def as_list(values: Any) -> list[Any]:
     several = isinstance(values, Iterable) and not isinstance(values, str | bytes)
     scalars = np.number | np.str_
     return [x.item() if isinstance(x, scalars) else x for x in (values if several else [values])]
-
-
-def _negatives(labels: Array) -> tuple[Ints, Floats]:
-    """The places and values of the labels that are negative numbers, also as text."""
-    if labels.dtype != object:
-        places = np.flatnonzero(labels < 0)
-        return places, labels[places].astype(float)
-    listed = labels.tolist()
-    # Parsing every label would cost more than the scoring, so look at its first character.
-    signed = [
-        i for i, x in enumerate(listed) if (x[:1] in "-\u2212" if type(x) is str else x and x < 0)
-    ]
-    values = np.array([as_number(listed[i]) or 0 for i in signed], float)
-    return np.array(signed, np.int64)[values < 0], values[values < 0]
-
-
-def _key(value: object) -> object:
-    """Values match as numbers when both read as numbers, so that -1 finds '-1.0'."""
-    if (number := as_number(value)) is not None:
-        return number
-    label = plain(value)
-    return str(label) if isinstance(label, bool) else label
-
-
-def _among(labels: Array, values: list[object]) -> Mask:
-    wanted = set(map(_key, values)) - {None}
-    numbers = [key for key in wanted if isinstance(key, Decimal)]
-    if not wanted:
-        return np.zeros(len(labels), bool)
-    if labels.dtype != object:
-        return np.isin(labels, [int(x) for x in numbers if abs(x) < 2**63 and x == int(x)])
-    starts = tuple("-\u2212" if max(numbers, default=-1) < 0 else "-\u2212+.0123456789")
-
-    def is_wanted(label: Label) -> bool:
-        has_other_key = label.startswith(starts) if type(label) is str else type(label) is bool
-        return label in wanted or (has_other_key and _key(label) in wanted)
-
-    return np.fromiter(map(is_wanted, labels.tolist()), bool, len(labels))

@@ -7,13 +7,16 @@ import numpy as np
 
 from clusterscore.errors import InputError, option
 from clusterscore.rules.rows import Census, Policy, Rules
+from clusterscore.rules.sampling import Labelling
 from clusterscore.table import worst
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Array, Coded, Ints, Label, Mask, is_none
 from clusterscore.table.scored import Items, Scored
-from clusterscore.table.summary import Summary
+from clusterscore.table.summary import Profile, Summary
 from clusterscore.table.tally import run_starts, sum_by
 from clusterscore.table.weights import MAX_SIZED, WeightsAre
+
+GLIMPSE = 200  # labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,8 @@ class Selection:
     unknown: Mask  # of the classes: missing or ignored
     no_cluster: Mask  # of the clusters: missing or noise
     table_of_class: Ints | None = None  # in a stack of tables
+    # The sizes of clusters with no labelled row that an engine left out of the table.
+    untouched: Profile | None = None
 
     @classmethod
     def of(cls, table: Table, rules: Rules) -> "Selection":
@@ -32,9 +37,8 @@ class Selection:
             raise InputError(
                 f"{option('sample', rules.sample)} cannot take weights that are sizes."
             )
-        clusters = table.clusters.labels
         unknown = rules.unknown(table.classes.labels)
-        return cls(table, rules, unknown, rules.noisy(clusters) | is_none(clusters))
+        return cls(table, rules, unknown, rules.no_cluster(table.clusters.labels))
 
     def under(self, policy: Policy) -> "Selection":
         return replace(self, rules=replace(self.rules, unassigned=policy))
@@ -69,30 +73,49 @@ class Selection:
 
     @cached_property
     def census(self) -> Census:
-        table, clusters = self.counted, self.counted.clusters
+        table = self.counted
         empty = table.sizes.empty if table.sizes else 0
-        no_truth = int(table.classes.sizes @ self.unknown)
+        elsewhere = int(self.untouched[0] @ self.untouched[1]) if self.untouched else 0
+        no_truth = int(table.classes.sizes @ self.unknown) + elsewhere
         unit = "item" if table.weights_are == "counts" else "row"
-        census = Census(table.n + empty, no_truth, 0, empty, unit=unit)
-        if self.no_cluster.any():
-            lacking = self._known & is_none(clusters.labels)[clusters.of_cell]
-            classes = table.classes.labels[table.classes.of_cell[lacking][:4]]
-            census = replace(
-                census,
-                unassigned=int(table.counts @ self._unassigned),
-                no_cluster=int(table.counts @ lacking),
-                no_cluster_classes=tuple(classes.tolist()),
-            )
-        if census.no_truth:
-            labelled = sum_by(clusters.of_cell, table.counts * self._known, len(clusters))
-            sizes, labelled = clusters.sizes[~self.no_cluster], labelled[~self.no_cluster]
-            census = replace(
-                census,
-                clusters=len(sizes),
-                unlabelled_clusters=int((labelled == 0).sum()),
-                hidden=int((sizes - labelled)[labelled > 0].sum()),
-            )
-        return census
+        labelling = self._labelling if no_truth else None
+        census = Census(
+            table.n + empty + elsewhere, no_truth, 0, empty, labelling=labelling, unit=unit
+        )
+        if not self.no_cluster.any():
+            return census
+        lacking = self._known & is_none(table.clusters.labels)[table.clusters.of_cell]
+        classes = table.classes.labels[table.classes.of_cell[lacking][:4]]
+        return replace(
+            census,
+            unassigned=int(table.counts @ self._unassigned),
+            no_cluster=int(table.counts @ lacking),
+            no_cluster_classes=tuple(classes.tolist()),
+        )
+
+    @cached_property
+    def _labelling(self) -> Labelling:
+        clusters = self.counted.clusters
+        labelled = sum_by(clusters.of_cell, self.counted.counts * self._known, len(clusters))
+        sizes = clusters.sizes[~self.no_cluster]
+        more_sizes, more_times = self.untouched or np.zeros((2, 0), np.int64)
+        return Labelling(
+            np.append(sizes, more_sizes),
+            np.append(labelled[~self.no_cluster], np.zeros_like(more_sizes)),
+            np.append(np.ones_like(sizes), more_times),
+        )
+
+    def texts(self, of_clusters: bool) -> list[str]:
+        """One side's labels, if they are text."""
+        labels = (self.counted.clusters if of_clusters else self.counted.classes).labels
+        if labels.dtype != object or not isinstance(labels[0], str):
+            return []
+        return list(filter(None, labels.tolist()))
+
+    def first_texts(self, of_clusters: bool) -> list[str]:
+        """A few of one side's labels, in order, to show what they are like."""
+        labels = (self.counted.clusters if of_clusters else self.counted.classes).labels
+        return [label for label in labels[:GLIMPSE].tolist() if isinstance(label, str)]
 
     @cached_property
     def summary(self) -> Summary:

@@ -6,9 +6,9 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, number, option, quoted
 from clusterscore.inputs.dataset import Dataset
+from clusterscore.inputs.per import datasets_of, marked_rows
 from clusterscore.measures.catalogue import MEASURES, Measure
-from clusterscore.table.labels import Coded, Floats, Mask, is_none, objects, plain
-from clusterscore.table.summary import Value
+from clusterscore.table.labels import Floats
 
 
 def check_measure(by: Measure, ks: Collection[int]) -> None:
@@ -51,29 +51,22 @@ def check_winner(
 
 def check_same_rows(dataset: Dataset) -> None:
     """Dropping must not leave the clusterings with different items."""
+    rules = dataset.rules
     for i in range(1, len(dataset.names)):
         rows = dataset.rows([0, i])
-        known = ~_marked(rows.truth, dataset.rules.unknown)
-        first, other = (_marked(pred, dataset.rules.noisy) for pred in rows.preds)
-        differ = known & (first != other) & rows.has_weight
+        rows = rows[rows.has_weight]
+        datasets = datasets_of(rows)
+        known = ~marked_rows(rules, rules.unknown, rows.truth, datasets)
+        first, other = (marked_rows(rules, rules.no_cluster, x, datasets) for x in rows.preds)
+        differ = known & (first != other)
         if n := int(differ.sum() if rows.times is None else rows.times @ differ):
-            one, another = quoted(dataset.names[0]), quoted(dataset.names[i])
             raise InputError(
-                f"{option('unassigned', 'drop')} would score {one} and {another} on different "
-                f"rows ({counted(n, 'row')} in only one), which rewards calling hard items noise. "
-                f"Use {option('unassigned', 'cluster')} or {option('unassigned', 'singletons')}."
+                f"{option('unassigned', 'drop')} would score the clusterings on different rows, "
+                "which rewards a method for calling hard items outliers.",
+                f"{quoted(dataset.names[0])} and {quoted(dataset.names[i])} differ in "
+                f"{counted(n, 'dropped row')}.",
+                f"Use {option('unassigned', 'singletons')} or {option('unassigned', 'cluster')}.",
             )
-
-
-def _marked(column: Coded, rule: Callable[[Value], Mask]) -> Mask:
-    """The rows whose label is missing, or is picked out by a rule."""
-    used = np.flatnonzero(column.used)
-    labels = column.labels[used]
-    if labels.dtype == object:
-        labels = objects([*map(plain, labels.tolist())])
-    marked = np.zeros(len(column.labels), bool)
-    marked[used] = rule(labels) | is_none(labels)
-    return marked[column.index]
 
 
 def check_noise(

@@ -12,7 +12,7 @@ FLIPS = 4096
 def across_datasets(scores: Floats) -> Mask:
     """Whether each method is tied with the first, given a row of scores for each.
 
-    The signs of whole data sets are flipped, and the largest standardised difference over all
+    The signs of whole datasets are flipped, and the largest standardised difference over all
     pairs of methods is the yardstick, as the best was picked on the same data.
     """
     methods, datasets = scores.shape
@@ -39,7 +39,7 @@ def across_datasets(scores: Floats) -> Mask:
 def within_datasets(
     means: Floats, spreads: Floats, runs: Ints, leaders: Ints, tests: int
 ) -> Floats:
-    """For each method and data set: 1 if its runs are clearly worse than those of that data set's
+    """For each method and dataset: 1 if its runs are clearly worse than those of that dataset's
     leader, 0 if not, and NaN where either has one run. Welch's test, allowing for all the `tests`.
     """
     from scipy.special import stdtr

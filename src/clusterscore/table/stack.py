@@ -10,18 +10,20 @@ from clusterscore.table.summary import Histogram, Summary
 from clusterscore.table.tally import run_starts, sum_by
 
 
-def apart(table: Ints, groups: Coded) -> tuple[Coded, Ints, Ints]:
-    """Groups made distinct between tables: each cell's, and each one's table and old place."""
+def apart(table: Ints, groups: Coded) -> tuple[Coded, Ints]:
+    """Groups made distinct between tables, though their labels may repeat; and each one's table."""
     width = len(groups.labels)
     keys = table * width + groups.index
     size = int(keys.max(initial=0)) + 1
     if size <= 4 * len(keys):
         used = np.zeros(size, bool)
         used[keys] = True
-        distinct, codes = np.flatnonzero(used), (used.cumsum() - 1)[keys]
+        distinct = np.flatnonzero(used)
+        codes = (used.cumsum() - 1)[keys]
     else:
         distinct, codes = np.unique(keys, return_inverse=True)
-    return Coded(codes, np.arange(len(distinct))), *np.divmod(distinct, max(width, 1))
+    table_of_group, place = np.divmod(distinct, max(width, 1))
+    return Coded(codes, groups.labels[place]), table_of_group
 
 
 def of_sized_items(classes: Ints, clusters: Ints, sizes: Floats) -> Scored:

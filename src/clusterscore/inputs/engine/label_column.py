@@ -8,14 +8,23 @@ from functools import cached_property
 import narwhals as nw
 import numpy as np
 
+from clusterscore.errors import option
 from clusterscore.files.file import text_sql
 from clusterscore.inputs.sources import frames
 from clusterscore.inputs.sources.coding import listed
 from clusterscore.inputs.sources.file_source import FileSource
 from clusterscore.inputs.sources.frames import Frame
 from clusterscore.inputs.sources.source import Source
-from clusterscore.rules.rows import LOWEST_NOISE, UNSET
-from clusterscore.table.labels import MISSING_TEXTS, Array, Label, Mask, as_number, objects, plain
+from clusterscore.rules.marks import FEWEST_OTHERS, LOWEST_NOISE, WORDS
+from clusterscore.rules.rows import UNSET, as_list
+from clusterscore.rules.selection import GLIMPSE
+from clusterscore.rules.spelling import LIST_MARK
+from clusterscore.table.labels import Array, Label, Mask, as_number, objects, plain
+
+NEGATIVE = "^[-\u2212][0-9.]*[1-9][0-9.]*$"
+PRINTABLE = "^[ -~]*$"
+# A label made of what numbers are made of, unless it is a whole number in its plainest spelling.
+ODD_NUMBER = "^(?:[-+0-9eE. ]*[+eE. ][-+0-9eE. ]*|-?0[0-9]+|-0)$"
 
 
 def prepared(cells: Frame, name: str, source: Source) -> tuple[Frame, bool]:
@@ -63,26 +72,27 @@ class LabelColumn:
 
     @cached_property
     def _raw(self) -> list[object]:
-        """Every label that a rule could pick out, and enough others to show what they are like."""
-        column, labels = nw.col(self.name), self.cells.select(self.name).drop_nulls()
-        given = [] if self.values is UNSET else list(self.values)  # type: ignore[call-overload]
+        """Every label that a rule could pick out, and enough others to show that there are more."""
+        column = nw.col(self.name)
+        labels = self.cells.select(self.name).drop_nulls()
+        given = [] if self.values is UNSET else as_list(self.values)
         numbers = [x for x in map(as_number, [*given, *range(LOWEST_NOISE, 0)]) if x is not None]
         if self._is_text:
-            special = column.is_in(["", *MISSING_TEXTS, *map(str, given)])
+            special = column.is_in([*WORDS, *map(str, given)])
             special |= column.str.contains(_spellings_of(numbers))
-            lower = labels.filter(column.str.starts_with("-") & ~special).head(20)
+            negative = column.str.contains(NEGATIVE)
         else:
-            whole = [int(x) for x in numbers if x == int(x) and abs(x) < 2**63]
-            is_signed = not self._kind.is_unsigned_integer()
             as_kind = float if self._kind.is_float() else int
-            special = column.is_in([as_kind(x) for x in whole if x >= 0 or is_signed])
-            lower = labels.filter(column < LOWEST_NOISE if is_signed else column < 0).head(1)
-        odd = [labels.filter(special).unique(), lower]
+            lowest = 0 if self._kind.is_unsigned_integer() else -(2**63)
+            wanted = [as_kind(x) for x in numbers if x == int(x) and lowest <= x < 2**63]
+            special = column.is_in(wanted) if wanted else column.is_null()
+            negative = column < 0
+        found = listed(frames.fetch(labels.filter(special).unique(), "special labels")[0])
+        found += frames.first(labels.filter(negative & ~special).unique().sort(self.name), 20)
         if self._kind.is_float():
-            odd.append(labels.filter(column % 1 != 0).head(3))  # to be refused
-        found = [x for frame in odd for x in listed(frames.fetch(frame, "special labels")[0])]
+            found += frames.first(labels.filter(column % 1 != 0), 3)  # to be refused
         if found:
-            found += listed(frames.collect(labels.unique().head(len(found) + 3))[0])
+            found += frames.first(labels.filter(~negative & ~special).unique(), FEWEST_OTHERS)
         return list(dict.fromkeys(found))
 
     @cached_property
@@ -100,25 +110,46 @@ class LabelColumn:
         column = nw.col(self.name)
         if self._is_text:
             is_whole = column.str.contains("^(?:0|-?[1-9][0-9]{0,17})$").fill_null(True)
-            if not len(frames.collect(self.cells.filter(~is_whole).select(self.name).head(1))[0]):
+            if not frames.first(self.cells.filter(~is_whole).select(self.name), 1):
                 return column.cast(nw.Int64)
         return column
 
-    @property
-    def needs_merging(self) -> bool:
-        source = self.source
-        return isinstance(source, FileSource) and self._is_text and source.file.similar == "merge"
+    def first_texts(self) -> list[str]:
+        """The first labels in order, if they are text."""
+        if not self._is_text:
+            return []
+        labels = self.cells.select(self.name).drop_nulls()
+        if not frames.first(labels.filter(nw.col(self.name).str.contains("[.,eE][-0-9]")), 1):
+            return []  # none is a fraction, which saves a sort
+        first = frames.first(labels.unique().sort(self.name), GLIMPSE)
+        return [str(label) for label in first]
 
-    def refuse_similar_labels(self) -> None:
-        """The engine finds the suspects, and the file's own rule judges them."""
-        if not isinstance(self.source, FileSource) or not self._is_text or self.source.file.similar:
-            return
-        labels = self.cells.to_native().project(f"{self.name} AS label")
-        key = r"regexp_replace(lower(label), '\s|^0+|\.0*$', '', 'g')"
-        if labels.filter(f"{key} <> label").limit(1).fetchall():
-            sets = labels.aggregate(f"min(label) AS one, max(label) AS other, {key}")
-            pairs = sets.filter("one <> other").project("one, other").limit(1000).fetchall()
-            self.source.labels([label for pair in pairs for label in pair])
+    def texts(self, may_list: bool = False) -> list[str]:
+        """Every label that could be similar to another or, if it `may_list` them, hold others."""
+        if not self._is_text:
+            return []
+        label = nw.col(self.name)
+        labels = self.cells.select(self.name).drop_nulls()
+        is_simple = label.str.contains(PRINTABLE) & ~label.str.contains(ODD_NUMBER)
+        if may_list:
+            is_simple &= ~label.str.contains(LIST_MARK.pattern)
+        if not frames.first(labels.filter(~is_simple), 1):
+            # Simple labels are similar only if they are equal but for case, blanks and full stops.
+            keyed = labels.with_columns(key=label.str.to_lowercase().str.replace_all("[ .]", ""))
+            if not frames.first(keyed.filter(nw.col("key") != label), 1):
+                return []
+            keyed = keyed.unique()
+            shared = keyed.group_by("key").agg(n=nw.len()).filter(nw.col("n") > 1)
+            labels = keyed.join(shared, on="key").select(self.name)
+        advice = f"To skip the search for similar labels, use {option('similar', 'keep')}."
+        return listed(frames.fetch(labels.unique(), "distinct labels", advice)[0])
+
+    def has_labels_to_merge(self) -> bool:
+        """Let a file's own rule judge its similar labels. It refuses them, or merges them."""
+        if not isinstance(self.source, FileSource) or self.source.file.similar == "keep":
+            return False
+        texts = self.texts(may_list=True)
+        return len(self.source.labels(texts).labels) < len(texts)
 
 
 def _spellings_of(numbers: list[Decimal]) -> str:

@@ -1,5 +1,7 @@
 """A table with too many cells to fetch. The engine applies the rules and yields its summary."""
 
+import copy
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -13,6 +15,7 @@ from clusterscore.inputs.sources import frames
 from clusterscore.inputs.sources.coding import listed
 from clusterscore.inputs.sources.frames import Frame
 from clusterscore.rules.rows import Census, Policy, Rules
+from clusterscore.rules.sampling import Labelling
 from clusterscore.rules.selection import Selection
 from clusterscore.table.labels import Array, Coded, Floats, Ints, Label, label_order
 from clusterscore.table.scored import Scored
@@ -20,7 +23,7 @@ from clusterscore.table.summary import Histogram, Summary, Value
 from clusterscore.table.worst import Fault, Holding, Part
 
 MOST_CELLS = 1 << 20  # that are fetched rather than reduced
-MOST_PARTS = 200_000  # cells that are fetched to describe the worst groups
+MOST_PARTS = 20_000  # cells of one group that are fetched to find its largest
 
 # A cell has a class t, a cluster p, and n items. Its cluster has a items, and its class b.
 # `alike` is how many such cells it stands for, and `apart` marks the unassigned items' cells.
@@ -48,12 +51,12 @@ def select_in(engine: Engine, pred: int, rules: Rules) -> "Selection | Reduced":
         LabelColumn(cells, "p", clustering, rules.noise),
     )
     reduced = Reduced(engine, pred, rules, *columns)
-    if any(column.needs_merging for column in columns):
+    if any([column.has_labels_to_merge() for column in columns]):  # noqa: C419 - either may refuse
         return reduced.selection
-    for column in columns:
-        column.refuse_similar_labels()
     if reduced.census.no_cluster + reduced.census.no_truth == reduced.census.read:
         engine.check_match()
+    if rules.samples_classes:
+        return reduced.labelled_part()
     engine.space.outlive(engine)
     return reduced
 
@@ -102,30 +105,46 @@ class Reduced:
             census = replace(census, no_cluster_classes=tuple(classes))
         if no_truth:
             assigned = cells.filter(~self._no_cluster).with_columns(labelled=_where(known, n))
-            labelled = nw.col("labelled")
-            clusters = assigned.group_by("p").agg(n.sum(), labelled.sum())
-            terms = (nw.lit(1), labelled == 0, _where(labelled > 0, n - labelled))  # type: ignore[assignment]
-            count, unlabelled, hidden = frames.totals(clusters, *terms)
-            census = replace(census, clusters=count, unlabelled_clusters=unlabelled, hidden=hidden)
+            clusters = assigned.group_by("p").agg(nw.col("n", "labelled").sum())
+            clusters = clusters.select(nw.col("n", "labelled").cast(nw.Int64))
+            labelling = Labelling(*_histogram(clusters, ["n", "labelled"], nw.lit(1)))
+            census = replace(census, labelling=labelling)
         return census
 
     @cached_property
     def has_all_cells(self) -> bool:
-        return (
-            not self.rules.samples_classes and frames.length(self.truth.cells) <= frames.MAX_FETCHED
-        )
+        return frames.length(self.truth.cells) <= frames.MAX_FETCHED
+
+    def texts(self, of_clusters: bool) -> list[str]:
+        return (self.clustering if of_clusters else self.truth).texts()
+
+    def first_texts(self, of_clusters: bool) -> list[str]:
+        return (self.clustering if of_clusters else self.truth).first_texts()
 
     @cached_property
     def selection(self) -> Selection:
-        """In memory. Of a sample of classes, only the clusters with a labelled row are needed."""
-        cells = self.truth.cells
-        if self.rules.samples_classes:
-            touched = cells.filter(self._known & ~self._no_cluster).select("p").unique()
-            cells = nw.concat(
-                [cells.join(touched, on="p").select("t", "p", "n"), cells.filter(self._no_cluster)]
-            )
+        """The same table in memory."""
+        return self._fetched(self.truth.cells)
+
+    def labelled_part(self) -> Selection:
+        """The clusters that have a labelled row, in memory, with only the sizes of the others."""
+        cells, labelling = self.truth.cells, self.census.labelling
+        if labelling is None:
+            return self.selection
+        touched = cells.filter(self._known & ~self._no_cluster).select("p").unique()
+        assigned = cells.join(touched, on="p").select("t", "p", "n")
+        selection = self._fetched(nw.concat([assigned, cells.filter(self._no_cluster)]))
+        is_untouched = labelling.labelled == 0
+        untouched = labelling.sizes[is_untouched], labelling.times[is_untouched]
+        return replace(selection, untouched=untouched)
+
+    def _fetched(self, cells: Frame) -> Selection:
         fetched = frames.fetch(cells, CELLS, NEEDS_CELLS)
         return Selection.of(self.engine.as_rows([self.pred], fetched).table(), self.rules)
+
+    def __reduce__(self) -> tuple[Callable[[Selection], Selection], tuple[Selection]]:
+        """A query cannot be pickled, so its cells are."""
+        return copy.copy, (self.selection,)
 
     @property
     def scored(self) -> Scored:
@@ -213,8 +232,6 @@ class Reduced:
 
     @cached_property
     def summary(self) -> Summary:
-        if self.rules.samples_classes:
-            return self.selection.summary
         kinds = self._kinds_of_cell, self._kinds_of_cluster, self._kinds_of_class
         cells, clusters, classes = (Histogram(x[0], x[-1]) for x in kinds)
         return Summary(cells, clusters, classes, self)
@@ -237,15 +254,13 @@ class Reduced:
         return Histogram(sizes, times), f1
 
     def worst(self, fault: Fault, top: int, parts: int) -> list[Holding]:
-        if self.rules.samples_classes:
-            return self.selection.worst(fault, top, parts)
         of_clusters = fault == "mixed"
         groups = self._worst_groups(fault, top) if top else []
         own = CLUSTER if of_clusters else ["t"]
         held: dict[tuple[Value, ...], list[Part]] = {
             tuple(x[key] for key in own): [] for x in groups
         }
-        for cell in self._cells_of(groups, of_clusters) if groups else ():
+        for cell in self._cells_of(groups, of_clusters, parts):
             found = held.get(tuple(cell[key] for key in own))
             if found is not None and len(found) < parts:
                 size = cell["b" if of_clusters else "a"]
@@ -268,16 +283,24 @@ class Reduced:
         rows = _rows(groups.sort("bad", "last", "key", descending=[True, False, False]).head(top))
         return sorted(rows, key=lambda row: (-row["bad"], row["last"], row["key"]))
 
-    def _cells_of(self, groups: list[Row], of_clusters: bool) -> list[Row]:
-        """The largest cells of some groups, largest first."""
-        key = "p" if of_clusters else "t"
-        cells = self._kept(self._in_clusters.filter(nw.col(key).is_in([x[key] for x in groups])))
-        cells = self._with_order(
-            cells.join(self._classes.select("t", "b"), on="t"), not of_clusters
-        )
-        cells = cells.with_columns(share=n / (a if of_clusters else b))
-        rows = _rows(cells.sort("share", descending=True).head(MOST_PARTS))
-        return sorted(rows, key=lambda row: (-row["n"], row["last"], row["key"]))
+    def _cells_of(self, groups: list[Row], of_clusters: bool, parts: int) -> list[Row]:
+        """At least the largest `parts` cells of each group, largest first."""
+        if not groups:
+            return []
+        key = nw.col(side := "p" if of_clusters else "t")
+        cells = self._kept(self._in_clusters.filter(key.is_in([x[side] for x in groups])))
+        cells = cells.join(self._classes.select("t", "b"), on="t")
+        cells = self._with_order(cells, not of_clusters)
+        rows = []
+        for group in groups:
+            if group["spans"] > MOST_PARTS:  # too many to fetch whole
+                is_own = key == group[side]
+                if of_clusters:
+                    is_own &= apart == group["apart"]
+                own = cells.filter(is_own).sort("n", "last", "key", descending=[True, False, False])
+                rows += _rows(own.head(parts))
+                cells = cells.filter(~is_own)
+        return sorted(rows + _rows(cells), key=lambda row: (-row["n"], row["last"], row["key"]))
 
     def _with_order(self, frame: Frame, of_clusters: bool) -> Frame:
         """With the columns that put labels in order. A nameless cluster comes `last`."""

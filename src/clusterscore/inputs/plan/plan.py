@@ -51,7 +51,7 @@ class Plan:
     truth: Column
     preds: Mapping[str, Column]
     weight: Column | None
-    per: tuple[Column, ...]  # the columns that name each row's data set
+    per: tuple[Column, ...]  # the columns that name each row's dataset
     ids: Mapping[
         Source, tuple[Column, ...]
     ]  # a source may borrow those of one whose rows it follows

@@ -47,7 +47,7 @@ class Roles:
             self.ids[source] = tuple(Column(source, place) for place in places)
 
     def take_other(self, name: ColumnName) -> Column:
-        """A weight or a data set's name, from the first source that has it."""
+        """A weight or a dataset's name, from the first source that has it."""
         source = next((x for x in self.sources if named(x.names, name)), self.sources[0])
         self._others.append(Column(source, source.find(name)))
         return self._others[-1]

@@ -8,11 +8,11 @@ import numpy as np
 
 from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.opened import Cells, Opened
-from clusterscore.files.spelling import settled
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.options import Labels
 from clusterscore.inputs.sources.coding import code
 from clusterscore.inputs.sources.source import HEAD, Source
+from clusterscore.rules.spelling import settled
 from clusterscore.table.labels import Array, Coded, as_number, objects
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ class FileSource(Source):
 
     def labels(self, cells: Cells) -> Coded:
         texts = self.texts(cells)
-        merged = settled(texts.labels.tolist(), self.file, self.spellings)
+        merged = settled(texts.labels.tolist(), self.title, self.file.similar, self.spellings)
         if merged is None:
             return texts
         distinct = Coded.of(merged)

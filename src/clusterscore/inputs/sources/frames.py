@@ -25,13 +25,24 @@ def names_of(native: Labels) -> Sequence[str]:
 
 
 def by_position(native: Labels, places: Mapping[str, int]) -> Frame:
-    """Columns under new names. Their own may repeat, differ only in case, or read as patterns."""
+    """Columns under new names. Their own may repeat, differ only in case, or read as patterns.
+
+    Text loses its collation, under which an engine would group 'a' with 'A'.
+    """
     match library(native):
         case "duckdb":
-            native = native.project(", ".join(f"#{i + 1} AS {x}" for x, i in places.items()))
+            cells = [
+                f"#{i} COLLATE C" if str(kind).startswith("VARCHAR") else f"#{i}"
+                for i, kind in enumerate(native.types, 1)
+            ]
+            native = native.project(", ".join(f"{cells[i]} AS {x}" for x, i in places.items()))
         case "pyspark":
             native = native.toDF(*(f"c{i}" for i in range(len(native.columns))))
-            native = native.select(*(native[f"c{i}"].alias(x) for x, i in places.items()))
+            cells = [
+                f"collate({name}, 'UTF8_BINARY')" if "collate" in kind.lower() else name
+                for name, kind in native.dtypes
+            ]
+            native = native.selectExpr(*(f"{cells[i]} AS {x}" for x, i in places.items()))
         case "dask":
             columns = {x: native[native.columns[i]] for x, i in places.items()}
             native = native.assign(**columns)[list(places)]
@@ -107,6 +118,11 @@ def totals(frame: Frame, *terms: nw.Expr) -> list[int]:
 
 def length(frame: Frame) -> int:
     return totals(frame, nw.lit(1))[0]
+
+
+def first(frame: Frame, most: int) -> list[Any]:
+    """The first values of a frame's first column."""
+    return listed(collect(frame.head(most))[0])
 
 
 def fetch_if_few(frame: Frame, most: int) -> list[Cells] | None:

@@ -1,4 +1,4 @@
-"""From the arguments of `benchmark` to batches: the data sets of one input, with every run."""
+"""From the arguments of `benchmark` to batches: the datasets of one input, with every run."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,9 +27,9 @@ from clusterscore.table.scored import Scored
 @dataclass(frozen=True)
 class Batch:
     datasets: list[str]
-    left_out: list[str]  # data sets with no truth label
+    left_out: list[str]  # datasets with no truth label
     runs: dict[str, dict[str, Sequence[Selected]]]  # by method and run: a stack, or a table each
-    stability: dict[str, Floats]  # for each method with several runs, on each data set
+    stability: dict[str, Floats]  # for each method with several runs, on each dataset
     origin: Origin
 
     @property
@@ -51,25 +51,25 @@ def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) ->
         preds, runs = _runs(own_methods, has_data=own.get("data") is not None)
         request = Request(own_truth, preds, own, many=True, per=[] if per is None else columns)
         with (
-            within(f"the data set {quoted(name)}" if name else None),
+            within(f"the dataset {quoted(name)}" if name else None),
             open_dataset(request) as dataset,
         ):
             found.append(_batch(name, dataset, _columns_by_method(runs, dataset.names)))
     scored = [batch for batch in found if batch.datasets]
     if not scored:
-        raise InputError("No data set has a truth label, so there is nothing to score.")
+        raise InputError("No dataset has a truth label, so there is nothing to score.")
     if len({batch.has_sizes for batch in scored}) > 1:
         raise InputError(
-            "Some data sets' weights read as sizes, and others' as counts. "
+            "Some datasets' weights read as sizes, and others' as counts. "
             f"Say which they are with {option('weights_are')}."
         )
     every = dict.fromkeys(method for batch in scored for method in batch.runs)
     for batch in scored:
         if lacking := [method for method in every if method not in batch.runs]:
             raise InputError(
-                f"The data set {quoted(batch.datasets[0])} has no run of {examples(lacking)}. "
-                "Means over different data sets cannot be compared: leave out the method or the "
-                "data set."
+                f"The dataset {quoted(batch.datasets[0])} has no run of {examples(lacking)}. "
+                "Means over different datasets cannot be compared: leave out the method or the "
+                "dataset."
             )
     return found
 
@@ -89,12 +89,12 @@ def _inputs(
         if not isinstance(methods, Mapping) or set(methods) != set(truth):
             odd = set(methods) ^ set(truth) if isinstance(methods, Mapping) else set(truth)
             raise InputError(
-                "Give the methods as {data set: {method: runs}}, with the truth's data sets. "
+                "Give the methods as {dataset: {method: runs}}, with the truth's datasets. "
                 f"Only one side has {examples(sorted(odd, key=str))}."
             )
         weights = options.get("weights")
         if isinstance(weights, Mapping) and set(weights) != set(truth):
-            raise InputError(f"Give {option('weights')} for each of the truth's data sets.")
+            raise InputError(f"Give {option('weights')} for each of the truth's datasets.")
         for name in truth:
             own_weights = weights[name] if isinstance(weights, Mapping) else weights
             yield str(name), truth[name], methods[name], options | {"weights": own_weights}
@@ -188,7 +188,8 @@ def _batch(name: str, dataset: Dataset, methods: dict[str, list[int]]) -> Batch:
             if all(x.no_truth == x.read for x in census):
                 return Batch([], datasets + left_out, {}, {}, dataset.origin())
             for own in census:
-                dataset.rules.check(own)
+                if not dataset.plan.per:  # or each dataset was checked by itself
+                    dataset.rules.check(own)
                 if own.no_cluster == own.read - own.no_truth:
                     raise InputError("There is no cluster to score.")
     if dataset.rules.unassigned == "drop":
@@ -203,7 +204,7 @@ def _batch(name: str, dataset: Dataset, methods: dict[str, list[int]]) -> Batch:
 
 
 def _stability(dataset: Dataset, runs: list[int]) -> Floats:
-    """On each data set, the mean ARI between two runs, over all its items and as they stand."""
+    """On each dataset, the mean ARI between two runs, over all its items and as they stand."""
     scores = []
     for pair in progress.track([*combinations(runs, 2)], "Comparing runs"):
         rows = dataset.rows(pair)

@@ -1,4 +1,4 @@
-"""Methods ranked over several data sets and seeds."""
+"""Methods ranked over several datasets and seeds."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -36,9 +36,9 @@ Statistic: TypeAlias = Callable[[Selected], Value]  # of a table, or of each tab
 @dataclass(frozen=True, slots=True)
 class Method:
     name: str
-    mean: float  # over the data sets, of the mean over its runs
+    mean: float  # over the datasets, of the mean over its runs
     median: float
-    wins: int  # data sets on which no method is better
+    wins: int  # datasets on which no method is better
     tied: bool | None  # with the best, at 95%; None where that cannot be judged
     stability: float | None  # the mean ARI between its runs
 
@@ -114,12 +114,12 @@ class Study(Result, HasSheet):
         return [np.array([*map(row, batch.runs[method].values())]) for batch in self.batches]
 
     def over_runs(self, name: str, reduce: Callable[[Floats], Value]) -> Floats:
-        """An array of methods by data sets."""
+        """An array of methods by datasets."""
         methods = progress.track(self.names, "Scoring")
         return np.array([np.concatenate([*map(reduce, self.runs(name, x))]) for x in methods])
 
     def __getitem__(self, name: str) -> Floats:
-        """Each method's mean over its runs, on each data set."""
+        """Each method's mean over its runs, on each dataset."""
         return self.over_runs(name, lambda runs: runs.mean(axis=0))
 
     __iter__ = None  # or Python would try study[0]
@@ -167,7 +167,7 @@ class Study(Result, HasSheet):
         return self.over_runs("k", lambda runs: np.full(runs.shape[1], len(runs)))
 
     def worse_within(self, leaders: Value) -> Floats:
-        """Whether each method's runs are clearly worse than a leader's, on each data set."""
+        """Whether each method's runs are clearly worse than a leader's, on each dataset."""
         counts, m, datasets = self.run_counts.astype(np.int64), len(self.names), len(self.datasets)
         if counts.max() < 2:
             return np.full(counts.shape, np.nan)
@@ -207,7 +207,7 @@ class Study(Result, HasSheet):
     def notes(self) -> list[Note]:
         found = []
         if self.left_out:
-            message = f"{counted(len(self.left_out), 'data set')} with nothing to score left out"
+            message = f"{counted(len(self.left_out), 'dataset')} with nothing to score left out"
             found.append(Note("no_truth", f"{message}: {examples(self.left_out, 10)}."))
         if any(map(notes.has_default_noise, tables := self._tables())):
             message = (
@@ -278,7 +278,7 @@ class Study(Result, HasSheet):
         }
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
-        """The `top` methods, with a point for each data set, or for each run if there is one."""
+        """The `top` methods, with a point for each dataset, or for each run if there is one."""
         return draw(views.dots(self, top), ax)
 
     def _view(self, everything: bool, top: int | None) -> View:
@@ -300,14 +300,14 @@ def benchmark(
     show: Show = None,
     **options: Unpack[Options],
 ) -> Study:
-    """Rank methods by their mean score over data sets. Other arguments are those of `evaluate`.
+    """Rank methods by their mean score over datasets. Other arguments are those of `evaluate`.
 
     Args:
-        truth: A column of `data`, or labels; or a dict of data set to labels.
+        truth: A column of `data`, or labels; or a dict of dataset to labels.
         methods: Names and globs of columns, each a method; or a dict of method to its runs, as a
-            glob, as labels or as a list of them; or such a dict for each data set.
-        data: One input, or a list or dict with one for each data set.
-        per: A column, or several, that names each row's data set.
+            glob, as labels or as a list of them; or such a dict for each dataset.
+        data: One input, or a list or dict with one for each dataset.
+        per: A column, or several, that names each row's dataset.
         by: The measure to rank by; ARI by default.
         show: More measures to print.
 

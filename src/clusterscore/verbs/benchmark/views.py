@@ -28,7 +28,7 @@ def summary(study: "Study") -> str:
     if not others:
         return (
             f"{best.name} has a mean {title} of {number(best.mean)} over "
-            f"{counted(datasets, 'data set')}."
+            f"{counted(datasets, 'dataset')}."
         )
     text = f"{best.name} is best by mean {title}, at {number(best.mean)}"
     if equal := [x.name for x in others if x.mean == best.mean]:
@@ -36,7 +36,7 @@ def summary(study: "Study") -> str:
             f"{listed([best.name, *equal])} have exactly the same mean {title}, {number(best.mean)}"
         )
     elif datasets > 1:
-        text += f", and wins {best.wins:,} of {datasets:,} data sets"
+        text += f", and wins {best.wins:,} of {datasets:,} datasets"
     tied, worse = (
         [x.name for x in others if x.tied is verdict and x.name not in equal]
         for verdict in (True, False)
@@ -54,17 +54,17 @@ def _what_it_covers(study: "Study") -> str:
     datasets, has_seeds = len(study.datasets), study.run_counts.min() > 1
     if datasets >= FEWEST_DATASETS:
         runs = "" if has_seeds else " A method with one run is judged on that seed alone."
-        return f"This covers the choice of data sets, if they are independent and like yours.{runs}"
-    too_few = f"With under {FEWEST_DATASETS} data sets, nothing can be said of others."
+        return f"This covers the choice of datasets, if they are independent and like yours.{runs}"
+    too_few = f"With under {FEWEST_DATASETS} datasets, nothing can be said of others."
     if study.run_counts.max() == 1:
         return f"{too_few} With one run each, seeds are not covered either, so no tie is judged."
     undecided = [x.name for x in study.methods[1:] if x.tied is None]
     rest = (
-        f" For {listed(undecided, 2)}, the data sets disagree or there is only one run."
+        f" For {listed(undecided, 2)}, the datasets disagree or there is only one run."
         if undecided
         else ""
     )
-    return f"{too_few} This covers seeds, judged within each data set.{rest}"
+    return f"{too_few} This covers seeds, judged within each dataset.{rest}"
 
 
 def _marks(study: "Study") -> list[paper.Mark]:
@@ -88,10 +88,10 @@ def _grid(study: "Study", top: int | None) -> Grid:
         Column("", align="left"),
         Column(
             f"mean {title}",
-            f"Over the data sets, of the mean over runs. {MEASURES[study.by].meaning}",
+            f"Over the datasets, of the mean over runs. {MEASURES[study.by].meaning}",
         ),
-        Column("median", "Over the data sets.", spare=True),
-        Column("wins", "The data sets on which no method is better."),
+        Column("median", "Over the datasets.", spare=True),
+        Column("wins", "The datasets on which no method is better."),
         Column("k", "The mean number of clusters."),
         *PURITY,
         *map(column_of, extra),
@@ -130,7 +130,7 @@ def view(study: "Study", everything: bool, top: int | None) -> View:
     fewest, most = int(study.run_counts.min()), int(study.run_counts.max())
     runs = counted(most, "run") if fewest == most else f"{fewest:,} to {most:,} runs"
     headline = (
-        f"{counted(len(study.names), 'method')} on {counted(len(study.datasets), 'data set')}, "
+        f"{counted(len(study.names), 'method')} on {counted(len(study.datasets), 'dataset')}, "
         f"{runs} each, ranked by {MEASURES[study.by].title}"
     )
     grids = [_grid(study, top if top is not None or everything else PRINTED)]
@@ -139,7 +139,7 @@ def view(study: "Study", everything: bool, top: int | None) -> View:
 
 
 def _marks_within(study: "Study") -> list[list[paper.Mark]]:
-    """For each method and data set."""
+    """For each method and dataset."""
     is_best = study.gains == study.gains.max(axis=0)
     is_tied = study.worse_within(study.gains.argmax(axis=0)) == 0
     marks: list[list[paper.Mark]] = np.where(
@@ -149,7 +149,7 @@ def _marks_within(study: "Study") -> list[list[paper.Mark]]:
 
 
 def _by_dataset(study: "Study", most: int | None) -> Grid:
-    """A row for each data set and method, which suits any number of either."""
+    """A row for each dataset and method, which suits any number of either."""
     scores, spreads, k, marks = (
         study[study.by],
         study.spreads(study.by),
@@ -173,7 +173,7 @@ def _by_dataset(study: "Study", most: int | None) -> Grid:
                 amount(round(k[i, d], 1)),
             ]
         )
-    columns = [Column("data set and method", align="left"), column_of(study.by)]
+    columns = [Column("dataset and method", align="left"), column_of(study.by)]
     columns += [Column("sd", "The standard deviation over the runs.")] if has_runs else []
     hidden = scores.size - len(rows)
     caption = f"{hidden:,} more rows are left out." if hidden else ""
@@ -198,9 +198,9 @@ def dots(study: "Study", top: int | None) -> Dots:
     each = (
         "run"
         if by_run
-        else "data set"
+        else "dataset"
         if len(study.datasets) <= POINTS
-        else f"of {POINTS} quantiles of the data sets"
+        else f"of {POINTS} quantiles of the datasets"
     )
     title = "Filled: the best and its ties"
     if hidden := len(study.names) - len(rows):
@@ -210,10 +210,10 @@ def dots(study: "Study", top: int | None) -> Dots:
 
 
 def sections(study: "Study", top: int | None) -> list[Section]:
-    text = "On each data set, the best comes first. A tie there is judged from the runs alone."
+    text = "On each dataset, the best comes first. A tie there is judged from the runs alone."
     return [
         Section("Methods", grid=_grid(study, LISTED), figures=[dots(study, top)]),
-        Section("Each data set", [text], _by_dataset(study, LISTED)),
+        Section("Each dataset", [text], _by_dataset(study, LISTED)),
     ]
 
 

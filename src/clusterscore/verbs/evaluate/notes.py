@@ -8,12 +8,11 @@ import numpy as np
 
 from clusterscore.display.strings import percent
 from clusterscore.errors import counted, examples, number, quoted
-from clusterscore.files import spelling
 from clusterscore.inputs.dataset import Selected
 from clusterscore.measures.catalogue import MEASURES
+from clusterscore.rules import spelling
 from clusterscore.rules.rows import Policy
-from clusterscore.rules.selection import Selection
-from clusterscore.table.labels import Array, mostly_fractions
+from clusterscore.table.labels import mostly_fractions
 from clusterscore.table.scored import Scored
 from clusterscore.table.summary import Summary
 
@@ -172,24 +171,18 @@ def score_under(selection: Selected, policy: Policy, name: str) -> float | None:
 
 def about_labels(selection: Selected, from_files: bool) -> Iterator[Note]:
     """A file's similar labels were settled when it was read."""
-    if isinstance(selection, Selection):
-        yield from _about_texts(selection.scored.classes.labels, "class", from_files)
-        yield from _about_texts(selection.scored.clusters.labels, "cluster", from_files)
-
-
-def _about_texts(labels: Array, side: str, is_settled: bool) -> Iterator[Note]:
-    if labels.dtype != object or not isinstance(labels[0], str):
-        return
-    texts = list(filter(None, labels.tolist()))
-    if mostly_fractions(texts[:: len(texts) // 200 + 1]):
-        yield Note(
-            "fractions",
-            f"The {side} labels look like fractions ({examples(texts)}). Each distinct text is a "
-            "group: check that the column holds labels, not scores.",
-        )
-    elif not is_settled and (sets := spelling.similar(texts)):
-        yield Note(
-            "similar_labels",
-            f"Some {side} labels differ only in case, spacing or form, such as "
-            f"{spelling.spelt_apart(sets[0])}. They are scored as different groups.",
-        )
+    for side in () if from_files else ("class", "cluster"):
+        if sets := spelling.similar(selection.texts(of_clusters=side == "cluster")):
+            yield Note(
+                "similar_labels",
+                f"Some {side} labels differ only in case, spacing or spelling, such as "
+                f"{spelling.spelt_apart(sets[0])}. They were scored as different groups.",
+            )
+    for side in "class", "cluster":
+        texts = selection.first_texts(of_clusters=side == "cluster")
+        if mostly_fractions(texts):
+            yield Note(
+                "fractions",
+                f"The {side} labels look like fractions ({examples(texts)}), and each distinct "
+                "value was scored as a group. Check that the column holds labels, not scores.",
+            )

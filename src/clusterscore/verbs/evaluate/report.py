@@ -96,8 +96,8 @@ class Report(Scores):
         self.n: int = table.n
         self.n_classes: int = table.classes.count
         self.k: int = table.clusters.count
-        if self.is_sample:  # then it is the whole clustering that is judged
-            self.k += selection.census.unlabelled_clusters
+        if self.is_sample and (labelling := selection.census.labelling):
+            self.k += labelling.unlabelled_clusters  # it is the whole clustering that is judged
         self.weight: float = table.classes.weight
         self._scores: dict[str, float] = {}
         self._chances: dict[str, float | None] = {}

@@ -18,6 +18,7 @@ from clusterscore.inputs.plan.planning import Request, open_source
 from clusterscore.inputs.sources.links import LinkedIds, Links
 from clusterscore.inputs.sources.source import names_file
 from clusterscore.measures import majority
+from clusterscore.rules import sampling
 from clusterscore.rules.rows import Coverage, Rules
 from clusterscore.rules.selection import Selection
 from clusterscore.table.counted import Table
@@ -236,16 +237,11 @@ def _with_tree(
 def _refuse_unstated_sample(curve: Sweep) -> None:
     """A tree's fine cuts always leave most clusters unlabelled, so only its best cut is judged."""
     unlabelled, hidden = curves.unlabelled(curve.forest, curve.sizes)
-    suspect = np.flatnonzero((unlabelled > curve.k / 2) & (hidden > 0))
-    cut = (
-        curve.best
-        if curve.ids is None or curve.best in suspect or not len(suspect)
-        else suspect[-1]
-    )
-    counts = {
-        "clusters": curve.k[cut],
-        "unlabelled_clusters": unlabelled[cut],
-        "hidden": hidden[cut],
-    }
-    census = replace(curve.selection.census, **{x: int(n) for x, n in counts.items()})  # type: ignore[arg-type]
-    curve.selection.rules.check(census)
+    suspects = np.flatnonzero(sampling.looks_like_classes(curve.k, unlabelled, hidden))
+    if curve.best in suspects:
+        cut = curve.best
+    elif curve.ids is not None and len(suspects):
+        cut = suspects[-1]
+    else:
+        return
+    raise sampling.unstated_sample(int(curve.k[cut]), int(unlabelled[cut]), int(hidden[cut]))

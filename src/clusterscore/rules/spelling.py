@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 from clusterscore.errors import InputError, counted, option, quoted
-from clusterscore.files.file import File
 from clusterscore.table.labels import as_number
+
+Similar: TypeAlias = Literal["merge", "keep"]
 
 LIST_MARK = re.compile(r"[ ;|,]")
 # A number that could be written more plainly. Among many labels, 1e5 is likelier to be a hash.
@@ -51,24 +53,30 @@ def spelt_apart(alike: Sequence[str]) -> str:
 
 
 def settled(
-    labels: list[str | None], file: File, typed: Sequence[object]
+    labels: list[str | None], title: str, policy: Similar | None, typed: Sequence[object]
 ) -> list[str | None] | None:
-    """A column's distinct labels with the similar ones merged; None if there is none to merge."""
-    if file.similar == "keep":
+    """A file's distinct labels with the similar ones merged; None if there is none to merge.
+
+    Of similar labels, one that the user `typed` in an option names the rest.
+    """
+    if policy == "keep":
         return None
     texts = list(filter(None, labels))
     if cell := min(_lists(texts), default=None):
         raise InputError(
-            f"In {file.title}, the cell {quoted(cell)} lists several labels, so groups overlap. "
-            f"Use the verb overlap. If it is one label, use {option('similar', 'keep')}."
+            f"In {title}, the cell {quoted(cell)} lists several labels, so the groups overlap.",
+            "To score overlapping groups, use the verb overlap.",
+            f"If the cell is a single label, use {option('similar', 'keep')}.",
         )
     if not (sets := similar(texts)):
         return None
-    if file.similar is None:
+    if policy is None:
         raise InputError(
-            f"{file.title} has {counted(len(sets), 'set')} of labels that differ only in case, "
-            f"spacing or form, such as {spelt_apart(sets[0])}. If they are one group, use "
-            f"{option('similar', 'merge')}. If not, use {option('similar', 'keep')}."
+            f"In {title}, some labels differ only in case, spacing or the spelling of a number.",
+            f"For example, it has both {spelt_apart(sets[0])} ({counted(len(sets), 'such set')} "
+            "in all).",
+            f"If they mean the same group, use {option('similar', 'merge')}.",
+            f"If they are different groups, use {option('similar', 'keep')}.",
         )
     preferred = set(map(str, typed))
     names: dict[str, str] = {}
@@ -97,9 +105,9 @@ def _lists(texts: Sequence[str]) -> dict[str, list[str]]:
     return {text: parts for text in marked if (parts := _listed(text, labels, are_numbers))}
 
 
-def split_lists(labels: list[str | None], file: File) -> list[Sequence[str | None]]:
+def split_lists(labels: list[str | None], policy: Similar | None) -> list[Sequence[str | None]]:
     """Each cell as the labels that it lists, where groups are known to overlap."""
-    if file.similar == "keep":
+    if policy == "keep":
         return [[label] for label in labels]
     texts = list(filter(None, labels))
     lists = {

@@ -1,0 +1,118 @@
+"""Labels that mark an item as having no class or no cluster."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from clusterscore.errors import InputError, option, quoted
+from clusterscore.table.labels import (
+    MISSING_TEXTS,
+    Array,
+    Floats,
+    Ints,
+    Label,
+    Mask,
+    as_number,
+    is_none,
+    plain,
+)
+
+LOWEST_NOISE = -3  # HDBSCAN gives -2 to infinite input and -3 to missing input
+FEWEST_OTHERS = 3  # beside fewer classes, -1 is likely to be one, as in a truth of -1 and +1
+WORDS = frozenset(["", *MISSING_TEXTS])
+MINUS = "-\u2212"
+
+
+def suspects(labels: Array) -> Mask:
+    """The labels that a default below could pick out. Of the rest, only their number matters."""
+    found = is_none(labels) | _are_words(labels)
+    found[_negatives(labels)[0]] = True
+    return found
+
+
+def refuse_doubtful_classes(classes: Array, words_are_labels: bool) -> None:
+    """Refuse a truth label that often means "unknown". `classes` are one dataset's labels."""
+    negative, values = _negatives(classes)
+    others = len(classes) - is_none(classes).sum() - len(negative)
+    doubtful = [] if words_are_labels else sorted(classes[_are_words(classes)].tolist())
+    if len(values) and (values == -1).all() and others >= FEWEST_OTHERS:
+        doubtful += classes[negative].tolist()
+    if doubtful:
+        raise InputError(
+            f"The ground truth has the label {quoted(doubtful[0])}, which often means 'unknown'. "
+            "Scoring it as a class would change every score.",
+            f"To leave its rows out, use {option('ignore', doubtful[0])}.",
+            f"If it is a real class, use {option('ignore', None)}.",
+        )
+
+
+def refuse_doubtful_clusters(clusters: Array) -> None:
+    if doubtful := sorted(clusters[_are_words(clusters)].tolist()):
+        raise InputError(
+            f"The cluster label {quoted(doubtful[0])} often means 'none'.",
+            f"If it does here, use {option('noise', doubtful[0])}.",
+            f"If it is a cluster, use {option('noise', -1)}.",
+        )
+
+
+def usual_noise(clusters: Array) -> Mask:
+    """Which of one dataset's cluster labels mark outliers, when the user has named none."""
+    found = np.zeros(len(clusters), bool)
+    negative, values = _negatives(clusters)
+    if len(values):
+        is_own_numbering = values.min() < LOWEST_NOISE
+        found[negative] = np.isin(values, [-1] if is_own_numbering else range(LOWEST_NOISE, 0))
+    return found
+
+
+def _are_words(labels: Array) -> Mask:
+    if labels.dtype != object or WORDS.isdisjoint(values := labels.tolist()):
+        return np.zeros(len(labels), bool)
+    return np.fromiter(map(WORDS.__contains__, values), bool, len(values))
+
+
+def _negatives(labels: Array) -> tuple[Ints, Floats]:
+    """The places and values of the labels that are negative numbers, also as text."""
+    if labels.dtype != object:
+        places = np.flatnonzero(labels < 0)
+        return places, labels[places].astype(float)
+    listed = labels.tolist()
+    # Parsing every label would cost more than the scoring, so look at its first character.
+    signed = [
+        i for i, x in enumerate(listed) if (x[:1] in MINUS if type(x) is str else x and x < 0)
+    ]
+    values = np.array([as_number(listed[i]) or 0 for i in signed], float)
+    return np.array(signed, np.int64)[values < 0], values[values < 0]
+
+
+def _key(value: object) -> object:
+    """Values match as numbers when both read as numbers, so that -1 finds '-1.0'."""
+    if (number := as_number(value)) is not None:
+        return number
+    label = plain(value)
+    return str(label) if isinstance(label, bool) else label
+
+
+def among(labels: Array, values: Sequence[object]) -> Mask:
+    """Which labels the user named."""
+    wanted = set(map(_key, values)) - {None}
+    numbers = [key for key in wanted if isinstance(key, Decimal)]
+    if not wanted:
+        return np.zeros(len(labels), bool)
+    if labels.dtype != object:
+        return np.isin(labels, [int(x) for x in numbers if abs(x) < 2**63 and x == int(x)])
+    starts = tuple(MINUS if max(numbers, default=-1) < 0 else MINUS + "+.0123456789")
+
+    def is_wanted(label: Label) -> bool:
+        has_other_key = label.startswith(starts) if type(label) is str else type(label) is bool
+        return label in wanted or (has_other_key and _key(label) in wanted)
+
+    return np.fromiter(map(is_wanted, labels.tolist()), bool, len(labels))
+
+
+def unmatched(labels: Array, values: Sequence[object]) -> list[object]:
+    """The values that name no label."""
+    matches = labels[among(labels, values)].tolist()
+    keys = {None, *matches, *map(_key, matches)}
+    return [value for value in values if _key(value) not in keys]
