@@ -140,7 +140,7 @@ def test_malformed_files_exit_2_with_the_cause(write, run, content, cause):
     with pytest.raises(cs.InputError, match=f"(?s){cause}"):
         cs.evaluate("a", "b", data=path)
     code, out, err = run("score", path, "--truth", "a", "--pred", "b")
-    assert (code, out, err.splitlines()[-1][:14]) == (2, "", "clusterscore: ")
+    assert (code, out, err[:14]) == (2, "", "clusterscore: ")
 
 
 @pytest.mark.parametrize(

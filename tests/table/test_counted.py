@@ -122,10 +122,11 @@ def test_a_cell_that_outgrows_a_short_counter_is_counted(crowd):
     assert cells(cs.count(truth, pred)) == Counter(zip(truth.tolist(), pred.tolist(), strict=True))
 
 
-def test_a_crosstab_s_totals_are_refused():
-    crosstab = pd.crosstab(pd.Series(list("aab")), pd.Series(list("xyy")), margins=True)
-    with pytest.raises(cs.InputError, match="totals"):
-        cs.Table.from_counts(crosstab, rows="classes")
+@pytest.mark.parametrize("name", ["All", "Grand Total"])
+def test_a_crosstab_s_totals_are_left_out(name):
+    sides = pd.Series(list("aab")), pd.Series(list("xyy"))
+    crosstab = pd.crosstab(*sides, margins=True, margins_name=name)
+    assert cs.Table.from_counts(crosstab, rows="classes") == cs.count(*sides)
 
 
 def test_numpy_scalars_are_counts():

@@ -1,22 +1,21 @@
 """A file, with the user's word on how to read it."""
 
 import os
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from clusterscore.errors import InputError, examples, option
 from clusterscore.files.workspace import Workspace, literal
+from clusterscore.rules.cells import SPACES, spelt
 from clusterscore.rules.rows import as_list
-from clusterscore.table.labels import MISSING_TEXTS, is_missing
+from clusterscore.table.labels import MISSING_TEXTS
 
 ColumnName: TypeAlias = str | int  # a name, or a number from 1
 
 BLANKS, UNSPLIT = " ", "\x1f"  # separators: any run of blanks, and one that no file holds
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": BLANKS, "blank": BLANKS, "none": UNSPLIT}
 CHOICES = {"similar": ("merge", "keep"), "number_from": (0, 1), "matrix": ("classes", "clusters")}
-SPACES = " \t\n\r\xa0\u3000"  # trimmed from each cell, alike in Python and in SQL
 
 
 @dataclass(frozen=True)
@@ -46,10 +45,8 @@ class File:
 
     def label(self, cell: object) -> str | None:
         """A cell as the text that it would be in a CSV file; None if it is missing."""
-        text = as_text(cell).strip(SPACES)
-        if not text or text in self.na:
-            return None
-        return text if text.isascii() else unicodedata.normalize("NFC", text)
+        text = spelt(cell)
+        return None if not text or text in self.na else text
 
     def stripped(self, id: str | None) -> str | None:
         if id is None or not self.strip_id:
@@ -59,7 +56,7 @@ class File:
         return id.removeprefix(self.strip_id)
 
     def label_sql(self, cell: str, kind: str, is_trimmed: bool = False) -> str:
-        """`label`, inside DuckDB. Few cells need it, and finding those is quicker than trimming."""
+        """The SQL for a cell as a label. Finding the few cells to trim is quicker than trimming."""
         text = text_sql(cell, kind)
         trimmed = f"nfc_normalize(trim({text}, {literal(SPACES)}))"
         missing = ", ".join(map(literal, ("", *self.na)))
@@ -75,7 +72,7 @@ class File:
         return f"CASE {cases} WHEN {trimmed} NOT IN ({missing}) THEN {trimmed} END"
 
     def id_sql(self, cell: str, kind: str, is_trimmed: bool = False) -> str:
-        """`stripped`, likewise."""
+        """The SQL for a cell as an id: its label, without the affix in `strip_id`."""
         text = f"({self.label_sql(cell, kind, is_trimmed)})"
         if not self.strip_id:
             return text
@@ -84,18 +81,8 @@ class File:
         return f"if(ends_with({text}, {affix}), left({text}, -{n}), {otherwise})"
 
 
-def as_text(cell: object) -> str:
-    if type(cell) is str:
-        return cell
-    if is_missing(cell):
-        return ""
-    if isinstance(cell, bytes):
-        return cell.decode(errors="surrogateescape")
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-
 def text_sql(cell: str, kind: str) -> str:
-    """`as_text`, inside DuckDB."""
+    """The SQL for a cell of any type as the text that `as_text` gives."""
     if kind in ("FLOAT", "DOUBLE"):
         whole = f"TRY_CAST({cell} AS HUGEINT)::VARCHAR"
         return f"if({cell} = trunc({cell}), {whole}, {cell}::VARCHAR)"

@@ -1,17 +1,15 @@
 """A table of counts, with a row for each class and a column for each cluster, or the reverse."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from clusterscore.errors import InputError, option, quoted
-from clusterscore.files.file import as_text
 from clusterscore.files.opened import Opened
 from clusterscore.files.text.header import USUAL_NAME, shape
-from clusterscore.table.labels import Array, as_number, objects
-
-MARGIN = re.compile(r"(?i)all|sum|(grand )?totals?")
+from clusterscore.rules.cells import as_text
+from clusterscore.table.labels import as_number, objects
+from clusterscore.table.totals import without_totals
 
 
 def as_cells(table: Opened) -> Opened:
@@ -21,7 +19,7 @@ def as_cells(table: Opened) -> Opened:
         x if isinstance(x, list) else x.tolist() for x in table.columns(range(len(table.names)))
     )
     rows = [[as_text(cell).strip() for cell in row] for row in zip(*columns, strict=True)]
-    if not table.how.endswith(("no header", "NumPy array")):
+    if table.has_names:
         rows.insert(0, list(table.names))
     has_row_names = _has_row_names(rows, file.title)
     has_header = (
@@ -33,8 +31,7 @@ def as_cells(table: Opened) -> Opened:
         raise InputError(f"{file.title} holds no counts.")
     row_names = [row[0] if has_row_names else str(i) for i, row in enumerate(rows, 1)]
     column_names = header[first:] or [str(j + 1) for j in range(grid.shape[1])]
-    grid = _without_margin(grid, row_names, file.title)
-    grid = _without_margin(grid.T, column_names, file.title).T
+    grid = without_totals(grid, row_names[-1], column_names[-1], file.title)
     i, j = grid.nonzero()
     sides = [objects(row_names)[i], objects(column_names)[j]]
     names = ["class", "cluster"] if file.matrix == "classes" else ["cluster", "class"]
@@ -83,13 +80,3 @@ def _count(cell: str, title: str) -> int:
     if number is None or not 0 <= number < 2**63 or number % 1:
         raise InputError(f"{title} is read as a table of counts, but holds {quoted(cell)}.")
     return int(number)
-
-
-def _without_margin(grid: Array, names: list[str], title: str) -> Array:
-    if not MARGIN.fullmatch(names[-1]):
-        return grid
-    if (grid[:-1].sum(axis=0) == grid[-1]).all():
-        return grid[:-1]
-    if names[-1].lower() != "all":  # which is also a leukaemia
-        raise InputError(f"In {title}, {quoted(names[-1])} is not the sum of the rest. Delete it.")
-    return grid

@@ -29,6 +29,7 @@ class Opened:
     otherwise: "Sequence[Callable[[], Opened]]" = ()  # other readings of its first or last lines
     guessed_encoding: str | None = None
     is_trimmed: bool = False  # whether no cell can need trimming or normalising
+    has_names: bool = True  # whether the file names its columns, which are otherwise numbered
     is_table_of_counts: bool = False
     array: Array | None = None  # a saved array, in its own shape
 

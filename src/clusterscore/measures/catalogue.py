@@ -64,7 +64,10 @@ class Measure:
         if self.high == 1 and table.identical:
             return 1.0
         value = float(self.function(self.family.observed(table), **options))
-        return float(min(max(value, self.low), self.high))  # rounding can step outside
+        low = (
+            -inf if self.low < 0 and getattr(table, "items", None) else self.low
+        )  # a few huge items can pass it
+        return float(min(max(value, low), self.high))  # rounding can step outside
 
     def scores(self, stack: Summary) -> Floats:
         values = np.clip(self.function(self.family.observed(stack)), self.low, self.high)
@@ -77,18 +80,13 @@ class Measure:
         if self.chance_from is None:
             return None
         if table.items and not self.needs_chance:  # ARI too, as a few huge items can lift it
-            return self._sampled_chance(table)
+            return float(shuffled.of(table).scores[self.name].mean())
         if self.chance_from == "zero":
             return 0.0
         if self.chance_from == "linear":
             assert self.family.expected
             return float(self.function(self.family.expected(table)))
         return self.chance_from(table)
-
-    def _sampled_chance(self, table: Summary) -> float:
-        if self.family.observed is _itself:
-            return float(shuffled.values(table, self.function).mean())
-        return float(self.function(shuffled.values(table, self.family.observed)).mean())
 
 
 WHOLE = Family()  # formulas that read the summary itself

@@ -4,9 +4,9 @@ from math import inf
 
 import numpy as np
 
-from clusterscore import progress
+from clusterscore.chance import permuted
 from clusterscore.errors import InputError
-from clusterscore.measures import bcubed, shuffled
+from clusterscore.measures import bcubed
 from clusterscore.measures.catalogue import WHOLE, Family, Measure
 from clusterscore.measures.ratio import ratio
 from clusterscore.table.cover import Cover, Side
@@ -105,23 +105,17 @@ def floor(cover: Cover) -> float:
     return int(cover.truth.sizes.max()) / cover.n
 
 
-def shuffled_purities(cover: Cover, order: Ints) -> Floats:
-    """Purity and inverse purity, with each item's clusters dealt to another, from this `order`."""
-    rng, found = np.random.default_rng(0), []
+def shuffled_purities(cover: Cover, order: Ints) -> dict[str, Floats]:
+    """Purity and inverse purity, with memberships permuted among the items from this `order`."""
     truth = Side(cover.truth.members[order], cover.truth.labels)
+
+    def deal(rng: "np.random.Generator") -> dict[str, Floats]:
+        pred = Side(cover.pred.members[rng.permutation(order)], cover.pred.labels)
+        dealt = Cover(truth, pred, cover.ids)
+        return {x.__name__: np.array([x(dealt)]) for x in (purity, inverse_purity)}
+
     memberships = cover.truth.members.nnz + cover.pred.members.nnz
-    most = min(2_000, max(shuffled.FEWEST, shuffled.BUDGET // memberships))
-    for done in progress.track(range(1, most + 1), "Shuffling"):
-        dealt = Cover(
-            truth, Side(cover.pred.members[rng.permutation(order)], cover.pred.labels), cover.ids
-        )
-        found.append((purity(dealt), inverse_purity(dealt)))
-        if (
-            done >= min(most, 30)
-            and np.std(found, axis=0, ddof=1).max() <= shuffled.ERROR * done**0.5
-        ):
-            break
-    return np.array(found)
+    return permuted.until_precise(deal, memberships, ["purity", "inverse_purity"], most=2_000)[0]
 
 
 BCUBED = Family(means)

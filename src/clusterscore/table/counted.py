@@ -19,6 +19,7 @@ from clusterscore.table.labels import (
     positions,
 )
 from clusterscore.table.tally import CACHED, tally
+from clusterscore.table.totals import without_totals
 from clusterscore.table.weights import MAX_TOTAL, WeightsAre, as_counts, numbers, too_many
 
 FORMAT = 2  # of a pickled table
@@ -109,8 +110,8 @@ class Table:
             if dense.ndim != 2:
                 raise InputError(f"Counts must form a 2-D matrix, not one of shape {dense.shape}.")
             dense = as_counts(numbers(dense, "count"), "count")
-            if hasattr(matrix, "axes") and len(dense) and ends_in_totals(dense, matrix.index[-1]):
-                raise InputError("The last row and column hold totals. Leave out the margins.")
+            if hasattr(matrix, "axes") and dense.size:
+                dense = without_totals(dense, matrix.index[-1], matrix.columns[-1], "the table")
             shape, (i, j) = dense.shape, dense.nonzero()
             counts = dense[i, j]
         is_crosstab = hasattr(matrix, "axes")
@@ -232,13 +233,6 @@ Table.__module__ = "clusterscore"  # pickles name the public path, so that this 
 
 def _packed(rows: list[Array], kind: str) -> bytes:
     return np.stack(rows).astype(kind).tobytes()
-
-
-def ends_in_totals(counts: Array, last_name: object) -> bool:
-    """Whether a matrix's last row and column are its margins."""
-    if min(counts.shape) < 2 or str(last_name).lower() not in ("all", "total", "sum"):
-        return False
-    return all((x[:-1].sum(axis=0) == x[-1]).all() for x in (counts, counts.T))
 
 
 def _union(first: Groups, second: Groups) -> Coded:

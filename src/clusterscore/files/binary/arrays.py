@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from clusterscore.errors import InputError, missing_extra
-from clusterscore.files.file import File, as_text
+from clusterscore.files.file import File
 from clusterscore.files.opened import Cells, Opened, reading_as
 from clusterscore.files.workspace import Workspace
+from clusterscore.rules.cells import as_text
 from clusterscore.table.labels import Coded
 
 OBS = "the obs table of an AnnData store"
@@ -26,7 +27,8 @@ def open_npy(file: File, path: str, *_: object) -> Opened:
         raise InputError(f"{file.title} has the shape {array.shape}, not rows of labels.")
     columns = array.reshape(len(array), -1).T
     names = [str(i + 1) for i in range(len(columns))]
-    return replace(Opened.of_columns(file, "NumPy array", names, list(columns)), array=array)
+    opened = Opened.of_columns(file, "NumPy array", names, list(columns))
+    return replace(opened, array=array, has_names=False)
 
 
 def open_hdf5(file: File, path: str, _: object, space: Workspace) -> Opened:

@@ -8,11 +8,13 @@ from dataclasses import replace
 
 from clusterscore.errors import InputError, counted, option, quoted
 from clusterscore.files.file import BLANKS
-from clusterscore.files.text.dialect import filled_width, reader
+from clusterscore.files.text.dialect import doubled_quotes, filled_width, reader, standard_reader
 from clusterscore.files.text.header import Layout
 from clusterscore.files.text.lines import MAX_LINE, Text, has_odd_quotes, lines_in, too_long
+from clusterscore.rules.cells import SPACES
+from clusterscore.table.totals import may_be_label, names_total
 
-TOTAL = re.compile(r"(Grand [Tt]otal|Totals?|(GRAND )?TOTALS?|Sum|All):?")
+INLINE_SPACES = SPACES.replace("\n", "")
 
 
 def blocks(text: Text, layout: Layout) -> Iterator[str]:
@@ -45,21 +47,67 @@ def _refuse_comments(text: Text, layout: Layout, lines: str) -> None:
             )
 
 
-def rows(text: Text, layout: Layout) -> Iterator[list[str]]:
+def standard_blocks(text: Text, layout: Layout, keep_blanks: bool = False) -> Iterator[str]:
+    """The lines of data as standard CSV, which Python and DuckDB read alike. No line moves.
+
+    Blank lines at the end are padding, unless `keep_blanks` makes them missing labels.
+    """
+    sep = re.escape(layout.sep)
+    blank_row = re.compile(rf'\n(?:[{INLINE_SPACES}{sep}]|"")+(?=\n)')
+    padded_cell = re.compile(rf'(?<![^\n{sep}]) *("(?:""|[^"])*+")(?: +(?=[{sep}\n]))?')
+    pending = 0
+    for block in _whole_cells(blocks(text, layout), layout.escape):
+        if layout.sep == BLANKS:
+            block = _single_blanks(block, has_quotes=bool(layout.escape))
+        elif layout.escape and (' "' in block or '" ' in block):
+            block = padded_cell.sub(r"\1", block)
+        if len(layout.names) > 1 and block.strip("\n"):
+            block = blank_row.sub("\n", "\n" + block)[1:]
+        if filled := len(block.rstrip(SPACES)):
+            end = block.index("\n", filled) + 1
+            yield "\n" * pending + block[:end]
+            pending = block.count("\n", end)
+        else:
+            pending += block.count("\n")
+    if keep_blanks:
+        yield "\n" * pending
+
+
+def _whole_cells(blocks: Iterator[str], escape: str) -> Iterator[str]:
+    """Blocks that do not end inside quotes, and in which an inner quote is written twice."""
+    held = ""
+    for block in blocks:
+        held += doubled_quotes(block) if escape == "\\" else block
+        if not escape or held.count('"') % 2 == 0 or len(held) > MAX_LINE:
+            yield held
+            held = ""
+    yield held
+
+
+def _single_blanks(block: str, has_quotes: bool) -> str:
+    if not any(untidy in "\n" + block for untidy in ("\t", "  ", " \n", "\n ")):
+        return block
+    if not has_quotes or '"' not in block:
+        block = block.replace("\t", " ")
+        while "  " in block:
+            block = block.replace("  ", " ")
+    else:
+        block = re.sub(r'("[^"\n]*")|[ \t]+', lambda found: found[1] or " ", block)
+    return ("\n" + block).replace(" \n", "\n").replace("\n ", "\n")[1:]
+
+
+def rows(text: Text, layout: Layout, keep_blanks: bool = False) -> Iterator[list[str]]:
     """Each row, blank ones too. A fault is raised with the line number that an editor shows."""
-    title, width = text.file.title, len(layout.names)
+    title = text.file.title
+    width = len(layout.names)
     if not layout.rows:  # a quote left open in the header swallows them
         layout = replace(layout, skip=0, header_line="")
-    lines = lines_in(blocks(text, layout))
-    if layout.escape and layout.sep != BLANKS:  # DuckDB allows blanks after a closing quote
-        cell = re.compile(
-            rf'("(?:{re.escape(layout.escape)}"|[^"])*+")(?: +(?=[{re.escape(layout.sep)}\n]))?'
-        )
-        lines = (cell.sub(r"\1", line) if '" ' in line else line for line in lines)
-    parser, line = reader(lines, layout.sep, layout.escape, strict=True), layout.skip + 1
+    lines = lines_in(standard_blocks(text, layout, keep_blanks))
+    parser = standard_reader(lines, layout.sep, has_quotes=bool(layout.escape), strict=True)
+    line = layout.skip + 1
     try:
         for row in parser:
-            if len(row) != width:
+            if row and len(row) != width:
                 filled = filled_width(row)
                 if layout.rows and (filled > width or (filled and len(row) < width)):
                     raise InputError(
@@ -112,11 +160,14 @@ def _open_quote(text: Text, line: int, where: str = "") -> InputError:
 def refuse_footer(text: Text, layout: Layout, ending: str) -> None:
     last = ending.rstrip().rpartition("\n")[2]
     first, *others = (cell.strip('" ') for cell in last.split(layout.sep))
-    is_label = sum(row[0] == first for row in layout.rows) > 1
-    if first == "All":  # pandas' margins, or else a name like any other
-        is_label = is_label or "All" not in others
-    if others and TOTAL.fullmatch(first) and not is_label and not text.file.matrix:
-        raise InputError(
-            f"The last row of {text.file.title} ({quoted(last)}) looks like a row of totals, "
-            "which would be scored as an item. Delete it, or move it up if it is one."
-        )
+    if not others or not names_total(first) or text.file.matrix:
+        return
+    recurs = sum(row[0] == first for row in layout.rows) > 1
+    if recurs or (may_be_label(first) and first not in others):
+        return
+    raise InputError(
+        f"The last row of {text.file.title} looks like a row of totals, and would be scored as an "
+        "item.",
+        f"It reads {quoted(last)}.",
+        "Delete it, or move it higher up if it is an item.",
+    )

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -52,10 +51,13 @@ def _open(text: Text, layout: Layout, space: Workspace, keep_blanks: bool = Fals
     how = ", ".join([form, *text.how, layout.header or "no header"])
     query = partial(_relation, text, layout, space, keep_blanks)
     opened = Opened(
-        text.file, how, layout.names, None, query, guessed_encoding=text.guessed_encoding
-    )
-    opened = replace(
-        opened, is_trimmed=text.bare and ("\t" not in text.head[0] or layout.sep == "\t")
+        text.file,
+        how,
+        layout.names,
+        query=query,
+        guessed_encoding=text.guessed_encoding,
+        is_trimmed=text.bare and ("\t" not in text.head[0] or layout.sep == "\t"),
+        has_names=bool(layout.header),
     )
     if len(layout.names) > WIDE:
         return replace(opened, load=partial(_columns, text, layout, False), query=None)
@@ -72,16 +74,14 @@ class NoRows(InputError):
 def _columns(
     text: Text, layout: Layout, keep_blanks: bool, places: Sequence[int]
 ) -> list[list[str]]:
-    rows, last = [], [""]
-    is_whole, is_vector = len(places) == len(layout.names), len(layout.names) == 1
-    for row in body.rows(text, layout):
-        if is_vector or row[0].strip() or "".join(row).strip():
-            rows.append(row if is_whole else [row[i] for i in places])
-            last = row
+    rows = []
+    last = [""]
+    is_whole = len(places) == len(layout.names)
+    for row in body.rows(text, layout, keep_blanks):
+        if row or len(layout.names) == 1:  # in one column, a blank line is a missing label
+            last = row or [""]
+            rows.append(last if is_whole else [last[i] for i in places])
     body.refuse_footer(text, layout, layout.sep.join(last))
-    if is_vector and not keep_blanks:  # blank lines are missing labels only if a label follows
-        whole = "".join(text.blocks())
-        del rows[len(rows) + 1 - whole.count("\n", len(whole.rstrip())) :]
     return [[row[n] for row in rows] for n in (places if is_whole else range(len(places)))]
 
 
@@ -91,11 +91,12 @@ def _relation(
     width = len(layout.names)
     # DuckDB's own skipping is led astray by a stray quote in a title.
     easy_skip = layout.skip == 0 or (layout.skip == 1 and text.head[0].count('"') % 2 == 0)
-    if text.plain and easy_skip and layout.sep != BLANKS and not (width == 1 and _ends_blank(text)):
+    is_standard = text.plain and layout.sep != BLANKS and layout.escape != "\\"
+    if is_standard and easy_skip and not (width == 1 and _ends_blank(text)):
         path, skip, ending = text.path, layout.skip, text.ending.decode(errors="replace")
     else:
         path, skip = space.scratch(), 0
-        ending = _mend(text, layout, path, keep_blanks)
+        ending = _copy_as_standard(text, layout, path, keep_blanks)
     body.refuse_footer(text, layout, ending)
     space.suspects.append(partial(body.find_fault, text, layout))
     quote = literal('"' if layout.escape else "")
@@ -103,43 +104,16 @@ def _relation(
     return space.connection.sql(
         f"FROM read_csv({path_literal(path)}, columns = {{{columns}}}, auto_detect = false, "
         f"header = false, skip = {skip}, delim = {literal(layout.sep)}, quote = {quote}, "
-        f"escape = {literal(layout.escape)}, strict_mode = true, compression = 'none', "
+        f"escape = {quote}, strict_mode = true, compression = 'none', "
         f"hive_partitioning = false, max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})"
     )
 
 
-def _mend(text: Text, layout: Layout, path: str, keep_blanks: bool) -> str:
-    """Copy the rows of data as plain UTF-8, and return the last of them."""
-    sep, pending, ending = layout.sep, 0, ""
-    blank_row = re.compile(rf'\n(?:[ \t{re.escape(sep)}]|"")+(?=\n)')
-    cell = rf'"(?:{re.escape(layout.escape)}"|[^"])*"'
-    padded_quote = re.compile(rf"(?<![^\n{re.escape(sep)}]) *({cell})")
+def _copy_as_standard(text: Text, layout: Layout, path: str, keep_blanks: bool) -> str:
+    """Save the rows of data as standard CSV in UTF-8, and return the last of them."""
+    ending = ""
     with open(path, "w", encoding="utf-8", newline="") as copy:
-        for block in body.blocks(text, layout):
-            if sep == BLANKS:
-                block = _single_blanks(block, has_quotes=bool(layout.escape))
-            elif layout.escape and '  "' in block:
-                block = padded_quote.sub(r"\1", block)
-            if len(layout.names) > 1 and block.strip("\n"):
-                block = blank_row.sub("\n", "\n" + block)[1:]
-            # Blank lines count as missing labels only if a label follows them.
-            if rows := block.rstrip("\n \t"):
-                end = block.index("\n", len(rows)) + 1
-                copy.write("\n" * pending + block[:end])
-                pending, ending = block.count("\n", end), rows
-            else:
-                pending += block.count("\n")
-        copy.write("\n" * (pending if keep_blanks else 0))
+        for block in body.standard_blocks(text, layout, keep_blanks):
+            copy.write(block)
+            ending = block
     return ending[-4096:]
-
-
-def _single_blanks(block: str, has_quotes: bool) -> str:
-    if not any(untidy in "\n" + block for untidy in ("\t", "  ", " \n", "\n ")):
-        return block
-    if not has_quotes or '"' not in block:
-        block = block.replace("\t", " ")
-        while "  " in block:
-            block = block.replace("  ", " ")
-    else:
-        block = re.sub(r'("(?:[^"\\\n]|\\.)*")|[ \t]+', lambda found: found[1] or " ", block)
-    return ("\n" + block).replace(" \n", "\n").replace("\n ", "\n")[1:]

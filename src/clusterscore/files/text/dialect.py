@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from clusterscore.errors import InputError, option
 from clusterscore.files.columns import position
@@ -21,19 +21,28 @@ if TYPE_CHECKING:
 SAMPLE = 400  # rows that decide the separator and may hold the header
 
 
+def doubled_quotes(text: str) -> str:
+    """R and Spark put a backslash before an inner quote, and leave other backslashes alone."""
+    return re.sub(r'(?<!\\)\\"', '""', text)
+
+
 def reader(lines: Iterable[str], sep: str, escape: str = '"', *, strict: bool = False) -> "Reader":
     """`escape` stands before a quote inside quotes; it is empty if nothing is quoted."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     if sep == BLANKS:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    return csv.reader(
-        lines,
-        delimiter=sep,
-        skipinitialspace=True,
-        strict=strict,
-        escapechar=escape if escape == "\\" else None,
-        quoting=csv.QUOTE_MINIMAL if escape else csv.QUOTE_NONE,
-    )
+    if escape == "\\":
+        lines = map(doubled_quotes, lines)
+    return standard_reader(lines, sep, bool(escape), strict)
+
+
+def standard_reader(lines: Iterable[str], sep: str, has_quotes: bool, strict: bool) -> "Reader":
+    allow_long_cells()
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict, quoting=quoting)
+
+
+def allow_long_cells() -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
 def filled_width(row: Sequence[str]) -> int:

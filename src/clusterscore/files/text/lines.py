@@ -19,7 +19,7 @@ MAX_LINE = 8 << 20
 MAX_GROUP_LINE = 256 << 20
 EVIDENCE = 8 << 20  # bytes from which an encoding is guessed
 ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
-BLANK_ROW = re.compile(rb'\n(?:[ \t,;|]|"")+\r?(?:\n|\Z)')
+BLANK_ROW = re.compile(rb'\n(?:[ \t,;|]|""|\xc2\xa0|\xe3\x80\x80)+\r?(?:\n|\Z)')
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ def _is_plain(block: bytes, windows: bool, first_line: bytes, is_first: bool) ->
             return False
     elif b"\r" in block:
         return False
-    if b'"' in block and b" " in block and b'  "' in block:
+    if b'"' in block and b" " in block and (b' "' in block or b'" ' in block):
         return False
 
     # Searching a block is slow, so first see whether any line starts as the suspects do.
@@ -186,7 +186,7 @@ def _is_plain(block: bytes, windows: bool, first_line: bytes, is_first: bool) ->
         present = (mark for mark in marks if mark in block)
         return any(block[0] == x or (is_end[:-1] & (data[1:] == x)).any() for x in present)
 
-    if any_starts(b"#") or (any_starts(b' \t,;|"') and BLANK_ROW.search(b"\n" + block)):
+    if any_starts(b"#") or (any_starts(b' \t,;|"\xc2\xe3') and BLANK_ROW.search(b"\n" + block)):
         return False
     if not re.search(b"[A-Za-z]", first_line) or not all(x in block for x in set(first_line)):
         return True

@@ -8,9 +8,9 @@ from os.path import commonprefix
 import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
-from clusterscore.files.file import as_text
 from clusterscore.inputs.options import Labels
 from clusterscore.inputs.sources.coding import code, listed, packed
+from clusterscore.rules.cells import spelt
 from clusterscore.table.labels import Array, Ints, is_missing, label_order, objects
 
 
@@ -104,7 +104,7 @@ def as_saved(ids: Labels) -> Array:
     def text(id: object) -> object:
         if isinstance(id, tuple):
             return tuple(map(text, id))
-        return None if is_missing(id) else as_text(id).strip()
+        return None if is_missing(id) else spelt(id)
 
     return objects([*map(text, listed(ids))])
 

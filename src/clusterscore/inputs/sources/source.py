@@ -9,11 +9,12 @@ import numpy as np
 
 from clusterscore.errors import InputError, option
 from clusterscore.files.columns import find
-from clusterscore.files.file import ColumnName, File, as_text
+from clusterscore.files.file import ColumnName, File
 from clusterscore.files.opened import Cells
 from clusterscore.inputs.options import Labels
 from clusterscore.inputs.sources.coding import code, library, listed
 from clusterscore.inputs.sources.ids import id_values
+from clusterscore.rules.cells import as_text
 from clusterscore.table.labels import Array, Coded
 
 if TYPE_CHECKING:

@@ -159,10 +159,10 @@ def rules_applied(report: "Report") -> list[str]:
     elif selection.weights_are == "sizes":
         lines.append(f"{weights} are sizes, which total {amount(report.weight)}.")
         if not selection.summary.trivial:
-            shuffles, error = shuffled.count_and_error(selection.summary)
+            shuffles = shuffled.of(selection.summary)
             lines[-1] += (
-                f" Chance is sampled, from {shuffles:,} shuffles of whole items "
-                f"(standard error {max(error, 0.0001):.4f})."
+                f" Chance is sampled, from {shuffles.count:,} shuffles of whole items "
+                f"(standard error {max(shuffles.error, 0.0001):.4f})."
             )
     return lines
 

@@ -76,14 +76,14 @@ class Covers(Scores):
         return overlapping.floor(self.cover)
 
     @cached_property
-    def shuffles(self) -> Floats:
+    def shuffles(self) -> dict[str, Floats]:
         """Purity and inverse purity under each shuffle."""
         return overlapping.shuffled_purities(self.cover, id_order(self.cover.ids))
 
     def chance(self, name: str = "purity") -> float | None:
         """The mean over some shuffles of the items, for the two purities; 0 for Omega."""
         if name in ("purity", "inverse_purity"):
-            return float(self.shuffles[:, int(name != "purity")].mean())
+            return float(self.shuffles[name].mean())
         _check_name(name)
         return 0.0 if name == "omega" else None
 
@@ -168,7 +168,7 @@ class Covers(Scores):
             "floor": self.floor,
             "scores": self.all_scores(),
             "chance": {name: self.chance(name) for name in OVERLAP_MEASURES},
-            "shuffles": len(self.shuffles),
+            "shuffles": len(self.shuffles["purity"]),
             "memberships": self.memberships,
             **{
                 side: [{x: getattr(row, x) for x in Match.__slots__} for row in getattr(self, side)]

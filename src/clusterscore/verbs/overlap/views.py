@@ -47,7 +47,7 @@ def _scores(covers: "Covers", on_page: bool) -> Grid:
         Column("score", "1 is perfect."),
         Column("chance", "The mean score when each item's clusters are dealt to another."),
     ]
-    caption = f"Chance is sampled, from {len(covers.shuffles):,} shuffles of the items."
+    caption = f"Chance is sampled, from {len(covers.shuffles['purity']):,} shuffles of the items."
     return Grid(
         [*columns, Column("what it means" if on_page else "", align="left")], rows, caption=caption
     )
