@@ -346,3 +346,10 @@ def test_a_summary_of_floats_and_booleans(frame, no_cells):
         cs.evaluate("t", "p", data=frame(columns), **options).coverage
         == cs.evaluate(*columns.values(), **options).coverage
     )
+
+
+@pytest.mark.parametrize("frame", ["polars-lazy", "duckdb", "dask"], indirect=True)
+def test_a_summary_of_unsigned_labels(frame, no_cells):
+    truth, pred = (np.array(x, np.uint64) + np.uint64(2**63) for x in noisy(60, 4))
+    found = cs.evaluate("t", "p", data=frame({"t": truth, "p": pred}))
+    assert same_words(found, cs.evaluate(truth, pred))

@@ -10,11 +10,12 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import clusterscore as cs
 from clusterscore.files.text import delimited
+from clusterscore.inputs.engine import reduced
 
 TYPES = {"id": pa.int64(), "truth": pa.string(), "pred": pa.int64(), "w": pa.float64()}
 ROUTES = ["pandas", "polars", "arrow", "polars-lazy", "duckdb", "csv", "large csv", "parquet"]
@@ -124,3 +125,108 @@ def test_a_weight_is_a_plain_number(saved, write, route):
     saved(route, "one", {"id": [1]})
     with pytest.raises(cs.InputError, match="1_000"):
         cs.count("t", "p", data=write("t,p,w\na,1,1_000\n"), weights="w")
+
+
+TEXTS = ["a", "A", "b", "b c", "c", "a;b", "é", "7", "7.0", "-1", "-2", "-9", "1.5", "Unknown"]
+NUMBERS = [0, 1, 2, 3, 4, -1, -2, -9, 2**60]
+LABELS = st.sampled_from([TEXTS, NUMBERS]).flatmap(
+    lambda pool: st.lists(st.sampled_from([*pool, None]), min_size=1, max_size=5, unique=True)
+)
+OPTIONS = st.fixed_dictionaries(
+    {"unassigned": st.sampled_from([None, "cluster", "singletons", "drop"])},
+    optional={
+        "ignore": st.sampled_from([None, -1, "a", 7]),
+        "noise": st.sampled_from([None, -2, "b", 0]),
+        "sample": st.sampled_from(["rows", "classes"]),
+    },
+)
+
+
+def labelled(data):
+    """Columns of awkward labels, each with a type of its own."""
+    n = data.draw(st.integers(2, 14))
+    columns = [some(data, st.sampled_from(data.draw(LABELS)), n) for _ in "tp"]
+    assume(all(any(x is not None for x in column) for column in columns))
+    return pa.table({"id": range(n), "t": columns[0], "p": columns[1]})
+
+
+def said(*args, **options):
+    """All that a report says, but for where it was read from."""
+    try:
+        report = cs.evaluate(*args, **options)
+    except cs.InputError as error:
+        return re.sub(r"/tmp\S+", "the file", str(error))
+    scores = {name: x if x is None else round(x, 9) for name, x in report.all_scores()[0].items()}
+    return scores, report.notes, report.coverage, report.to_text(width=200).partition("\n\n")[2]
+
+
+def with_low_limits(patch):
+    patch.setattr(delimited, "SMALL", 0)
+    patch.setattr(reduced, "MOST_CELLS", 0)
+    patch.setattr(reduced, "MOST_PARTS", 2)
+
+
+@settings(max_examples=30)
+@given(st.data(), OPTIONS)
+def test_frames_say_the_same_in_memory_and_in_an_engine(data, options):
+    table = labelled(data)
+    expected = said("t", "p", data=table, **options)
+    assert said("t", "p", data=pl.LazyFrame(table), **options) == expected
+    with pytest.MonkeyPatch.context() as patch:
+        with_low_limits(patch)
+        halves = [pl.LazyFrame(table.select(["id", name])) for name in "tp"]
+        for frames in duckdb.from_arrow(table), halves:
+            assert said("t", "p", data=frames, id="id", **options) == expected
+
+
+@settings(max_examples=30)
+@given(st.data(), OPTIONS, st.sampled_from([None, "merge", "keep"]))
+def test_small_and_large_files_say_the_same(tmp_path, data, options, similar):
+    pl.DataFrame(labelled(data)).write_csv(path := tmp_path / "labels.csv")
+    file = cs.read(path, similar=similar)
+    expected = said("t", "p", data=file, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        with_low_limits(patch)
+        assert said("t", "p", data=file, **options) == expected
+
+
+@settings(max_examples=60)
+@given(st.data(), OPTIONS.filter(lambda options: options.get("sample") != "classes"))
+def test_a_stack_scores_each_dataset_as_it_would_be_alone(data, options):
+    pools = [
+        data.draw(st.lists(st.sampled_from([*NUMBERS, None]), min_size=2, max_size=5))
+        for _ in "tptp"
+    ]
+    columns = [pl.Series(some(data, st.sampled_from(pool), 8), dtype=pl.Int64) for pool in pools]
+    frames = {
+        name: pl.DataFrame({"t": columns[i], "p": columns[i + 1], "d": name})
+        for name, i in (("x", 0), ("y", 2))
+    }
+
+    def scores(**inputs):
+        try:
+            study = cs.benchmark("t", ["p"], **inputs, **options)
+        except cs.InputError:
+            return "refused"
+        return study.datasets, study["ari"].round(9).tolist(), study["k"].tolist(), study.notes
+
+    assert scores(data=pl.concat(frames.values()), per="d") == scores(data=frames)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from(["a", "b", ",", ",", "\n", "\n", '"', " ", "\xa0", "\\"]), max_size=14)
+)
+def test_both_text_readers_read_any_text_alike(write, pieces):
+    path = write("t,p\n" + "a,1\n" * 30 + "".join(pieces) + "\nb,2\n")
+
+    def cells():
+        try:
+            return cs.count("t", "p", data=cs.read(path, similar="keep")).to_rows()
+        except cs.InputError as error:
+            return str(error)
+
+    expected = cells()
+    with pytest.MonkeyPatch.context() as patch:
+        with_low_limits(patch)
+        assert cells() == expected

@@ -60,7 +60,7 @@ def test_only_fair_measures_rank_across_k(name):
     if cs.MEASURES[name].ranks_across_k:
         assert cs.compare("species", ["k30", "k3"], data=IRIS, by=name).best == "k3"
     else:
-        with pytest.raises(cs.InputError, match=r"(?s)k differs.*by='ari'"):
+        with pytest.raises(cs.InputError, match=r"(?s)different numbers of clusters.*by='ari'"):
             cs.compare("species", ["k30", "k3"], data=IRIS, by=name)
     truth, good = noisy(200, 3, 0.9)
     assert cs.compare(truth, {"bad": noisy(200, 3, 0.2)[1], "good": good}, by=name).best == "good"
@@ -89,7 +89,7 @@ def test_noise_that_changes_the_winner_or_the_rows_is_refused():
     truth = [0] * 6 + [1] * 6
     preds = {"shy": [0] * 6 + [-1] * 6, "bold": [0] * 5 + [2] + [1] * 6}
     with pytest.raises(
-        cs.InputError, match=r"(?s)'cluster' it is 'shy'.*'singletons' it is 'bold'"
+        cs.InputError, match=r"(?s)'cluster'.*'shy' wins.*'singletons'.*'bold' wins"
     ):
         cs.compare(truth, preds)
     with pytest.raises(cs.InputError, match=r"(?s)different rows.*6 dropped rows"):

@@ -70,7 +70,7 @@ def test_random_labels_never_beat_pure_clusters_across_k(shares, pieces, k, seed
 def test_a_winner_must_beat_one_cluster():
     truth = np.repeat([0, 1, 2], [600, 300, 100])
     preds = {"random": np.arange(1000) % 2, "pure": truth * 9 + np.arange(1000) % 9}
-    with pytest.raises(cs.InputError, match=r"one cluster of everything scores 0\.630"):
+    with pytest.raises(cs.InputError, match=r"one big cluster scores 0\.630"):
         cs.compare(truth, preds, by="pair_f1")
 
 

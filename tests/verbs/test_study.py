@@ -152,13 +152,13 @@ def test_nothing_is_averaged_in_silently():
 
 def test_the_rules_on_k_and_on_noise_hold():
     data = frame().assign(fine=np.arange(180), one=0)
-    with pytest.raises(cs.InputError, match="k differs"):
+    with pytest.raises(cs.InputError, match="different numbers of clusters"):
         cs.benchmark("truth", ["good_1", "fine"], data=data, per="set", by="nmi")
     for by in "pair_f1", "matched_accuracy":
-        with pytest.raises(cs.InputError, match="one cluster of everything"):
+        with pytest.raises(cs.InputError, match="one big cluster"):
             cs.benchmark("truth", ["one", "fine"], data=data, per="set", by=by)
     shy = {"shy": [0] * 6 + [-1] * 6, "bold": [0] * 5 + [2] + [1] * 6}
-    with pytest.raises(cs.InputError, match="depends on how noise"):
+    with pytest.raises(cs.InputError, match="depends on how outliers"):
         cs.benchmark({"a": [0] * 6 + [1] * 6}, {"a": shy})
 
 

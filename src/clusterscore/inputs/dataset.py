@@ -29,14 +29,25 @@ Selected: TypeAlias = "Selection | Reduced"  # a table under the rules, in memor
 
 class Dataset:
     def __init__(self, plan: Plan, options: Options, space: Workspace, numbered: bool) -> None:
-        self.plan, self.names, self.rules = plan, list(plan.preds), rules_of(plan, options)
+        self.plan = plan
+        self.names = list(plan.preds)
+        self.rules = rules_of(plan, options)
         self._weights_are = options.get("weights_are")
         check_weights_are(self._weights_are)
         if self._weights_are and not plan.weight:
-            raise InputError(f"{option('weights_are')} needs {option('weights')}.")
+            raise InputError(
+                f"{option('weights_are')} describes the weights, but there are none.",
+                f"Give them with {option('weights')}.",
+            )
         self._engine = _engine(plan, space, numbered)
+        rows = None
         if not self._engine:
-            self._rows = memory.rows_of(plan).weighed(self._weights_are)
+            rows = memory.rows_of(plan)
+        elif len(plan.preds) > 1 and not numbered:
+            rows = self._engine.all_rows_if_few()
+        if rows is not None:
+            self._engine = None
+            self._rows = rows.weighed(self._weights_are)
 
     @property
     def in_memory(self) -> bool:

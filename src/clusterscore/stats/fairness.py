@@ -1,57 +1,106 @@
 """When a ranking would be unfair, and so is refused. `compare` and `benchmark` share these."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from clusterscore.errors import InputError, counted, number, option, quoted
 from clusterscore.inputs.dataset import Dataset
 from clusterscore.inputs.per import datasets_of, marked_rows
-from clusterscore.measures.catalogue import MEASURES, Measure
+from clusterscore.measures.catalogue import Measure
 from clusterscore.table.labels import Floats
 
 
-def check_measure(by: Measure, ks: Collection[int]) -> None:
-    """`ks` are the numbers of clusters, where they differ."""
-    if len(set(ks)) > 1 and not by.ranks_across_k:
-        fair = ", ".join(name for name, x in MEASURES.items() if x.ranks_across_k)
-        raise InputError(
-            f"{by.name} cannot rank clusterings whose k differs (here from {min(ks):,} to "
-            f"{max(ks):,}): splitting or merging clusters can improve it with no gain in truth. "
-            f"Use {option('by', 'ari')}, or another of: {fair}."
+@dataclass(frozen=True)
+class Contest:
+    """A ranking that is still to be checked. What is costly to find is given as a function."""
+
+    by: Measure
+    names: Sequence[str]
+    best: int
+    score: float  # of the best
+    fewest_clusters: int
+    most_clusters: int
+    # Each is None where it does not apply: to estimates, or where there is no unsettled noise.
+    in_one_cluster: Callable[[], float] | None
+    amis: Callable[[], Floats] | None
+    with_noise_apart: Callable[[], Sequence[float]] | None
+
+    def check(self) -> None:
+        if len(self.names) < 2:
+            return
+        if self.fewest_clusters < self.most_clusters:
+            self._check_measure()
+            if self.by.chance_from != "zero":
+                self._check_beats_trivial()
+                self._check_beats_random()
+        self._check_noise()
+
+    @property
+    def _winner(self) -> str:
+        return quoted(self.names[self.best])
+
+    @property
+    def _advice(self) -> str:
+        return (
+            f"Use {option('by', 'ari')} or {option('by', 'ami')}, which are 0 by chance at any k."
         )
 
+    def _check_measure(self) -> None:
+        if not self.by.ranks_across_k:
+            raise InputError(
+                f"{self.by.title} cannot rank clusterings with different numbers of clusters, "
+                "because splitting or merging clusters at random can improve it.",
+                f"Here k runs from {self.fewest_clusters:,} to {self.most_clusters:,}.",
+                self._advice,
+            )
 
-def check_winner(
-    by: Measure,
-    names: Sequence[str],
-    best: int,
-    score: float,
-    baseline: Callable[[], float],
-    amis: Callable[[], Floats],
-) -> None:
-    """Where k differs, a measure that ignores chance must not crown a worthless winner."""
-    if by.chance_from == "zero":
-        return
-    advice = f"Use {option('by', 'ari')} or {option('by', 'ami')}, which are 0 by chance at any k."
-    if by.favours_merging and score < 1 and score <= (merged := baseline()):
-        raise InputError(
-            f"By {by.name} the winner would be {quoted(names[best])} ({number(score)}), but one "
-            f"cluster of everything scores {number(merged)}, so here it rewards fewer clusters. "
-            f"{advice}"
-        )
-    shared = amis()
-    if shared[best] < min(0.1, shared.max() / 2) and shared.max() > 0.1:
-        raise InputError(
-            f"By {by.name} the winner would be {quoted(names[best])}, which is little better than "
-            f"random (AMI {number(shared[best])}, where {quoted(names[int(shared.argmax())])} has "
-            f"{number(shared.max())}). It wins only through its k. {advice}"
-        )
+    def _check_beats_trivial(self) -> None:
+        if not self.by.favours_merging or not self.in_one_cluster or self.score == 1:
+            return
+        if self.score <= (trivial := self.in_one_cluster()):
+            raise InputError(
+                f"{self.by.title} cannot pick a winner here, because it rewards fewer clusters.",
+                f"{self._winner} would win with {number(self.score)}, but one big cluster scores "
+                f"{number(trivial)}.",
+                self._advice,
+            )
+
+    def _check_beats_random(self) -> None:
+        if not self.amis:
+            return
+        amis = self.amis()
+        if amis[self.best] < min(0.1, amis.max() / 2) and amis.max() > 0.1:
+            rival = quoted(self.names[int(amis.argmax())])
+            raise InputError(
+                f"{self.by.title} cannot pick a winner here: {self._winner} would win only through "
+                "its number of clusters, and is little better than random.",
+                f"Its AMI is {number(amis[self.best])}, where {rival} has {number(amis.max())}.",
+                self._advice,
+            )
+
+    def _check_noise(self) -> None:
+        """With no policy chosen, the winner must be the same when noise items are singletons."""
+        if not self.with_noise_apart:
+            return
+        apart = self.with_noise_apart()
+        rival = int(np.argmax(apart) if self.by.higher_is_better else np.argmin(apart))
+        if apart[rival] != apart[self.best]:
+            raise InputError(
+                "The winner depends on how outliers are scored, so please choose.",
+                f"With {option('unassigned', 'cluster')} they form one cluster, and {self._winner} "
+                f"wins ({self.by.title} {number(self.score)}).",
+                f"With {option('unassigned', 'singletons')} each is its own cluster, and "
+                f"{quoted(self.names[rival])} wins ({self.by.title} {number(apart[rival])}).",
+            )
 
 
 def check_same_rows(dataset: Dataset) -> None:
     """Dropping must not leave the clusterings with different items."""
     rules = dataset.rules
+    if rules.unassigned != "drop":
+        return
     for i in range(1, len(dataset.names)):
         rows = dataset.rows([0, i])
         rows = rows[rows.has_weight]
@@ -67,17 +116,3 @@ def check_same_rows(dataset: Dataset) -> None:
                 f"{counted(n, 'dropped row')}.",
                 f"Use {option('unassigned', 'singletons')} or {option('unassigned', 'cluster')}.",
             )
-
-
-def check_noise(
-    by: Measure, names: Sequence[str], best: int, score: float, apart: Sequence[float]
-) -> None:
-    """With no policy chosen, the winner must be the same when noise is singletons, `apart`."""
-    other = int(np.argmax(apart) if by.higher_is_better else np.argmin(apart))
-    if apart[other] != apart[best]:
-        raise InputError(
-            f"The winner depends on how noise is scored. With {option('unassigned', 'cluster')} it "
-            f"is {quoted(names[best])} ({by.name} {number(score)}); with "
-            f"{option('unassigned', 'singletons')} it is {quoted(names[other])} "
-            f"({number(apart[other])}). Choose one."
-        )

@@ -84,7 +84,8 @@ class Table:
         """Count coded rows, each of them `times` items of one size."""
         if not sizes.all():
             times = np.ones(len(sizes), np.int64) if times is None else times
-            empty, kept = empty + int(times[sizes == 0].sum()), sizes > 0
+            empty += int(times[sizes == 0].sum())
+            kept = sizes > 0
             truth, pred, sizes, times = truth[kept], pred[kept], sizes[kept], times[kept]
         table = cls.from_rows(truth, pred, times)
         found = table.locate(truth, pred) if table.n else table.counts

@@ -13,9 +13,10 @@ from clusterscore.inputs.options import Labels, Options, check
 from clusterscore.inputs.plan.planning import Request
 from clusterscore.inputs.rows import Rows
 from clusterscore.inputs.sources.ids import id_order
+from clusterscore.rules.selection import Selection
 from clusterscore.table.labels import Ints, Label, is_none, objects
 from clusterscore.table.scored import Scored
-from clusterscore.verbs.diff.change import change_of, request_for
+from clusterscore.verbs.diff.change import Change, request_for
 from clusterscore.verbs.evaluate.report import Report
 
 
@@ -88,9 +89,10 @@ def misplaced(
                 f"{option('candidate', candidate)} is not one of {examples(dataset.names, 10)}."
             )
         which = 0 if candidate is None else dataset.names.index(candidate)
-        selection = Report.of(dataset.selection(which), dataset.origin(which)).selection
-        rows, table = dataset.each_row(which), selection.scored
-        cells = selection.cells_of(rows.truth, rows.preds[0])
+        rows = dataset.each_row(which)
+    selection = Selection.of(rows.table(), dataset.rules)
+    table = Report.of(selection, dataset.origin(which)).selection.scored
+    cells = selection.cells_of(rows.truth, rows.preds[0])
     leading = table.majority_cells[table.clusters.of_cell]
     wrong = np.flatnonzero((cells >= 0) & (cells != leading[cells]) & rows.has_weight)
     columns = _columns(rows, wrong, cells, table, table.classes.cell_labels[leading])
@@ -106,7 +108,8 @@ def moved(old: Labels = None, new: Labels = None, **options: Unpack[Options]) ->
     [Moved(id='z', old='a', new=2, successor=1)]
     """
     with open_dataset(request_for(old, new, options, "moved"), numbered=True) as dataset:
-        change, rows = change_of(dataset), dataset.each_row(0)
+        rows = dataset.each_row(0)
+    change = Change(rows.table(), dataset.rules, dataset.origin())
     table, cells = change.table, change.cells_of(rows.truth, rows.preds[0])
     main = table.main_cells[table.classes.of_cell]
     # A singleton made from noise succeeds only a cluster that was that one item.

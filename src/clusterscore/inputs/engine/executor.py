@@ -20,6 +20,8 @@ from clusterscore.inputs.sources.ids import IdFaults, check_lengths, composite, 
 from clusterscore.inputs.sources.source import Source
 from clusterscore.table.labels import Array, is_none, not_flat
 
+MOST_GROUPED = 8  # clusterings: with more, few of a file's rows are alike
+MOST_FETCHED_LABELS = 1 << 23
 CELLS = "distinct rows of class and cluster"
 NEEDS_CELLS = (
     "Matching, the records of every group, weights and count() need them all. "
@@ -36,6 +38,7 @@ class Engine:
     frame: Frame
     parts: list[Frame]  # each source's, before the join
     keys: list[str]
+    is_counted: bool = False  # whether each row of the frame stands for `n` rows
 
     @classmethod
     def of(cls, plan: Plan, space: Workspace, numbered: bool) -> "Engine | None":
@@ -49,7 +52,7 @@ class Engine:
         if len(parts) > 1 and (parts := _comparable(parts, keys)) == []:
             return None
         is_ours = plan.truth.source.is_file
-        if is_ours and (plan.ids or len(parts) > 1 or len(plan.preds) > 1):
+        if is_ours and (plan.ids or len(parts) > 1):
             parts = [frames.kept(part, space) for part in parts]  # or each query reads the file
         if plan.ids:
             natives = [part.to_native() for part in parts]
@@ -60,20 +63,41 @@ class Engine:
         elif len(parts) > 1:
             check_lengths([*map(described, plan.sources)], [*map(frames.length, parts)])
         joined = reduce(lambda left, right: _join(left, right, keys), parts)
-        if is_ours and len(parts) > 1 and len(plan.preds) > 1:
-            joined = frames.kept(joined, space)
-        return cls(plan, space, joined, parts, keys)
+        if len(plan.preds) < 2 or numbered:
+            return cls(plan, space, joined, parts, keys)
+        # A frame may give other rows on each pass, so every clustering is counted from one.
+        if is_ours and len(plan.preds) > MOST_GROUPED:
+            return cls(plan, space, frames.kept(joined, space), parts, keys)
+        distinct = frames.counted_by(joined, [f"x{i}" for i in range(len(plan.columns))])
+        return cls(plan, space, frames.kept(distinct, space), parts, keys, is_counted=True)
+
+    def all_rows_if_few(self) -> Rows | None:
+        """Every clustering's rows, if memory can hold them. That saves many small queries."""
+        if frames.length(self.frame) * len(self.plan.columns) > MOST_FETCHED_LABELS:
+            return None
+        preds = range(len(self.plan.preds))
+        names = [f"x{i}" for i in self._places(preds)]
+        if self.is_counted:
+            return self.as_rows(preds, frames.collect(self.frame.select(*names, "n")))
+        return self._checked(self._rows(preds, frames.collect(self.frame.select(names)), None))
 
     def grouped(self, preds: Sequence[int]) -> Frame:
         """The distinct rows of the truth, these clusterings and any other columns, with `n`."""
-        cells = frames.counted_by(self.frame, [f"x{i}" for i in self._places(preds)])
+        names = [f"x{i}" for i in self._places(preds)]
+        if self.is_counted:
+            cells = self.frame.group_by(names).agg(nw.col("n").sum())
+            cells = cells.with_columns(nw.col("n").cast(nw.Int64))
+        else:
+            cells = frames.counted_by(self.frame, names)
         return frames.kept(cells, self.space) if self.plan.truth.source.is_file else cells
 
     def rows(self, preds: Sequence[int]) -> Rows:
         return self.as_rows(preds, frames.fetch(self.grouped(preds), CELLS, NEEDS_CELLS))
 
     def as_rows(self, preds: Sequence[int], fetched: list[Cells]) -> Rows:
-        rows = self._rows(preds, fetched[:-1], np.asarray(fetched[-1], np.int64))
+        return self._checked(self._rows(preds, fetched[:-1], np.asarray(fetched[-1], np.int64)))
+
+    def _checked(self, rows: Rows) -> Rows:
         known = ~is_none(rows.truth.labels)[rows.truth.index]
         if not all((known & ~is_none(x.labels)[x.index]).any() for x in rows.preds):
             self.check_match()

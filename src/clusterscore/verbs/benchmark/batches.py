@@ -192,8 +192,7 @@ def _batch(name: str, dataset: Dataset, methods: dict[str, list[int]]) -> Batch:
                     dataset.rules.check(own)
                 if own.no_cluster == own.read - own.no_truth:
                     raise InputError("There is no cluster to score.")
-    if dataset.rules.unassigned == "drop":
-        fairness.check_same_rows(dataset)
+    fairness.check_same_rows(dataset)
     runs = {
         method: {dataset.names[i]: selections[i] for i in own} for method, own in methods.items()
     }

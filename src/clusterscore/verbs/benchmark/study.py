@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 import numpy as np
@@ -139,28 +139,32 @@ class Study(Result, HasSheet):
         return [table for batch in self.batches for table in batch.tables]
 
     def _check(self) -> None:
-        by, score = MEASURES[self.by], float(self[self.by][0].mean())
+        by = MEASURES[self.by]
         fewest = self.over_runs("k", lambda runs: runs.min(axis=0)).min(axis=0)
         most = self.over_runs("k", lambda runs: runs.max(axis=0)).max(axis=0)
-        if len(self.names) > 1 and (fewest < most).any():
-            widest = (most - fewest).argmax()
-            fairness.check_measure(by, [int(fewest[widest]), int(most[widest])])
+        widest = (most - fewest).argmax()
+        has_noise = any(map(notes.has_default_noise, self._tables()))
 
-            def merged(selection: Selected) -> Value:
-                return _scores(by, selection.summary, stack.in_one_cluster)
+        def trivial() -> float:
+            return self._mean_of(lambda x: _scores(by, x.summary, stack.in_one_cluster), self.best)
 
-            baseline, amis = (
-                partial(self._mean_of, merged, self.best),
-                lambda: self["ami"].mean(axis=1),
-            )
-            fairness.check_winner(by, self.names, 0, score, baseline, amis)
-        if len(self.names) > 1 and any(map(notes.has_default_noise, self._tables())):
+        def as_singletons(selection: Selected) -> Value:
+            return _scores(by, selection.under("singletons").summary)
 
-            def as_singletons(selection: Selected) -> Value:
-                return _scores(by, selection.under("singletons").summary)
+        def with_noise_apart() -> list[float]:
+            return [self._mean_of(as_singletons, method) for method in self.names]
 
-            apart = [self._mean_of(as_singletons, method) for method in self.names]
-            fairness.check_noise(by, self.names, 0, score, apart)
+        fairness.Contest(
+            by,
+            self.names,
+            0,
+            float(self[self.by][0].mean()),
+            int(fewest[widest]),
+            int(most[widest]),
+            trivial,
+            lambda: self["ami"].mean(axis=1),
+            with_noise_apart if has_noise else None,
+        ).check()
 
     @cached_property
     def run_counts(self) -> Floats:

@@ -12,7 +12,7 @@ from clusterscore.inputs.dataset import Dataset
 from clusterscore.measures.catalogue import Measure
 from clusterscore.stats import class_sample, fairness, jackknife
 from clusterscore.table.counted import Table
-from clusterscore.table.labels import Coded, Ints
+from clusterscore.table.labels import Coded, Floats, Ints
 from clusterscore.table.stack import in_one_cluster
 from clusterscore.table.threads import BLOCK, side_by_side
 from clusterscore.verbs.evaluate.notes import Note, has_default_noise
@@ -77,20 +77,31 @@ class Ranking:
         return rows, notes
 
     def _check(self, best: int) -> None:
-        reports, by, names = self.reports, self.by, self.dataset.names
-        score, ks = reports[best][by.name], [report.k for report in reports]
-        if any(report.coverage.dropped for report in reports):
-            fairness.check_same_rows(self.dataset)
-        fairness.check_measure(by, ks)
-        if len(set(ks)) > 1 and not reports[best].is_sample:
-            fairness.check_winner(
-                by, names, best, score,
-                lambda: by.score(in_one_cluster(reports[best].selection.summary)),
-                lambda: np.array([report.ami for report in reports]),
-            )  # fmt: skip
-        if any(has_default_noise(report.selection) for report in reports):
-            apart = (Report.of(x.selection.under("singletons"), x.origin) for x in reports)
-            fairness.check_noise(by, names, best, score, [report[by.name] for report in apart])
+        reports, by = self.reports, self.by
+        is_complete = not reports[best].is_sample
+        has_noise = any(has_default_noise(report.selection) for report in reports)
+
+        def trivial() -> float:
+            return by.score(in_one_cluster(reports[best].selection.summary))
+
+        def amis() -> Floats:
+            return np.array([report.ami for report in reports])
+
+        def with_noise_apart() -> list[float]:
+            return [Report.of(x.selection.under("singletons"), x.origin)[by.name] for x in reports]
+
+        fairness.check_same_rows(self.dataset)
+        fairness.Contest(
+            by,
+            self.dataset.names,
+            best,
+            reports[best][by.name],
+            min(report.k for report in reports),
+            max(report.k for report in reports),
+            trivial if is_complete else None,
+            amis if is_complete else None,
+            with_noise_apart if has_noise else None,
+        ).check()
 
     def _why_no_error(self, report: Report) -> str | None:
         if report.is_sample:
