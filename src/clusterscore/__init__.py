@@ -7,19 +7,26 @@ if TYPE_CHECKING:
     from clusterscore import metrics
     from clusterscore.errors import InputError
     from clusterscore.files.file import File, read
-    from clusterscore.inputs.dataset import count
     from clusterscore.inputs.plan.planning import links
     from clusterscore.inputs.sources.containers import from_groups
+    from clusterscore.inputs.sources.links import Links
     from clusterscore.measures.catalogue import MEASURES
     from clusterscore.measures.overlapping import OVERLAP_MEASURES
     from clusterscore.table.counted import Table
-    from clusterscore.verbs.benchmark.study import Study, benchmark
-    from clusterscore.verbs.compare.comparison import Comparison, compare
-    from clusterscore.verbs.diff.change import Change, diff
-    from clusterscore.verbs.evaluate.report import Report, evaluate
+    from clusterscore.verbs.benchmark.function import benchmark
+    from clusterscore.verbs.benchmark.study import Study
+    from clusterscore.verbs.compare.comparison import Comparison
+    from clusterscore.verbs.compare.function import compare
+    from clusterscore.verbs.count import count
+    from clusterscore.verbs.diff.change import Change
+    from clusterscore.verbs.diff.function import diff
+    from clusterscore.verbs.evaluate.function import evaluate
+    from clusterscore.verbs.evaluate.report import Report
     from clusterscore.verbs.listing import misplaced, moved
-    from clusterscore.verbs.overlap.covers import Covers, overlap
-    from clusterscore.verbs.sweep.sweep import Sweep, sweep
+    from clusterscore.verbs.overlap.covers import Covers
+    from clusterscore.verbs.overlap.function import overlap
+    from clusterscore.verbs.sweep.curve import Sweep
+    from clusterscore.verbs.sweep.function import sweep
 
 __version__ = "0.2.0"
 __all__ = [
@@ -30,6 +37,7 @@ __all__ = [
     "Covers",
     "File",
     "InputError",
+    "Links",
     "Report",
     "Study",
     "Sweep",
@@ -54,17 +62,24 @@ _HOMES = {
     "errors": ["InputError"],
     "files.file": ["File", "read"],
     "inputs.sources.containers": ["from_groups"],
-    "inputs.dataset": ["count"],
+    "verbs.count": ["count"],
+    "inputs.sources.links": ["Links"],
     "inputs.plan.planning": ["links"],
     "measures.catalogue": ["MEASURES"],
     "measures.overlapping": ["OVERLAP_MEASURES"],
-    "verbs.diff.change": ["Change", "diff"],
-    "verbs.compare.comparison": ["Comparison", "compare"],
-    "verbs.overlap.covers": ["Covers", "overlap"],
+    "verbs.diff.change": ["Change"],
+    "verbs.diff.function": ["diff"],
+    "verbs.compare.comparison": ["Comparison"],
+    "verbs.compare.function": ["compare"],
+    "verbs.overlap.covers": ["Covers"],
+    "verbs.overlap.function": ["overlap"],
     "verbs.listing": ["misplaced", "moved"],
-    "verbs.evaluate.report": ["Report", "evaluate"],
-    "verbs.benchmark.study": ["Study", "benchmark"],
-    "verbs.sweep.sweep": ["Sweep", "sweep"],
+    "verbs.evaluate.report": ["Report"],
+    "verbs.evaluate.function": ["evaluate"],
+    "verbs.benchmark.study": ["Study"],
+    "verbs.benchmark.function": ["benchmark"],
+    "verbs.sweep.curve": ["Sweep"],
+    "verbs.sweep.function": ["sweep"],
     "table.counted": ["Table"],
 }
 

@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike
 from clusterscore.errors import InputError, counted
 from clusterscore.inputs.dataset import open_dataset
 from clusterscore.inputs.memory import on_plain_arrays
-from clusterscore.inputs.options import Labels, Options
+from clusterscore.inputs.options import Given, Labels, Options
 from clusterscore.inputs.plan.planning import Request
 from clusterscore.measures import information, pairs
 from clusterscore.measures.catalogue import MEASURES
@@ -50,8 +50,7 @@ __all__ = [
 def _summary(truth: Labels, pred: Labels, sizes: Labels = None) -> Summary:
     table = on_plain_arrays(_count, truth, pred) if sizes is None else None
     if table is None:
-        weights_are = None if sizes is None else "sizes"
-        options: Options = {"weights": sizes, "weights_are": weights_are}  # type: ignore[typeddict-item]
+        options = Options(weights=sizes, weights_are=None if sizes is None else "sizes")
         with open_dataset(Request(truth, pred, options)) as dataset:
             table = dataset.rows([0]).table(ordered=False)
     return _complete(table)
@@ -169,7 +168,7 @@ def fowlkes_mallows_score(labels_true: Labels, labels_pred: Labels) -> float:
 
 
 def mutual_info_score(
-    labels_true: Labels, labels_pred: Labels, *, contingency: Labels = None
+    labels_true: Labels, labels_pred: Labels, *, contingency: Given = None
 ) -> float:
     """Mutual information in nats, from the labels or else from a matrix of counts."""
     if contingency is None:

@@ -1,6 +1,8 @@
 """Inputs on which two routes once disagreed."""
 
+import inspect
 import pickle
+import re
 import unicodedata
 
 import duckdb
@@ -123,3 +125,18 @@ def test_ari_with_sizes_is_not_clipped():
     assert cs.evaluate([0, 0, 1], [0, 1, 0], weights=[100.5, 1, 1]).ari == pytest.approx(
         -0.99, abs=1e-3
     )
+
+
+@pytest.mark.parametrize(
+    "verb", [cs.evaluate, cs.compare, cs.benchmark, cs.diff, cs.sweep, cs.overlap]
+)
+def test_every_option_shows_in_help_with_a_description(verb):
+    names = list(inspect.signature(verb).parameters)
+    assert {"data", "id", "ignore"} <= set(names)
+    assert re.findall(r"(?m)^    (\w+): ", verb.__doc__) == names
+
+
+def test_results_can_be_inspected():
+    report = cs.evaluate(["a", "a", None, "b"], [0, 0, 0, 1], sample="classes")
+    assert "pair_f1" in dict(inspect.getmembers(report))
+    assert (hasattr(report, "ari"), "ari" in report, "pair_f1" in report) == (False, False, True)

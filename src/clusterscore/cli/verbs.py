@@ -59,7 +59,9 @@ def _options(args: Namespace, files: "list[cs.File] | None" = None) -> dict[str,
     for name in "ignore", "noise":
         if (labels := getattr(args, name)) is not None:
             given[name] = [label for label in labels if label]
-    return {name: value for name, value in given.items() if value is not None} | {"data": files}
+    return {name: value for name, value in given.items() if value not in (None, False)} | {
+        "data": files
+    }
 
 
 def _one_pred(args: Namespace) -> str | None:
@@ -99,7 +101,7 @@ def sweep(args: Namespace) -> Job:
     pred, truth = _one_pred(args), _file(args, args.files[0], "truth")
     if len(args.files) != 2:
         raise InputError("sweep takes two files: the truth, and the scored links or the tree.")
-    merges: object = _file(args, args.files[1], "pred", id=None, links=False)
+    merges: Any = _file(args, args.files[1], "pred", id=None, links=False)
     if pred is not None or args.pred_id or args.pred_format:
         ends = args.pred_id or ["#1", "#2"]
         if pred is None or len(ends) != 2:

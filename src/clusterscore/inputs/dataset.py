@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TYPE_CHECKING, TypeAlias
 
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs import memory
-from clusterscore.inputs.options import RULES, Labels, Options, check
+from clusterscore.inputs.options import Given, Options
 from clusterscore.inputs.plan.pairing import no_order
 from clusterscore.inputs.plan.plan import Origin, Plan
 from clusterscore.inputs.plan.planning import Request, make_plan
@@ -123,24 +123,8 @@ def rules_of(plan: Plan, options: Options) -> Rules:
     return rules
 
 
-def plain_table(truth: Labels, pred: Labels, options: Options) -> Table | None:
+def plain_table(truth: Given, pred: Given, options: Options) -> Table | None:
     """The table of two bare arrays, which need no plan."""
     if any(options.get(name) is not None for name in ("data", "id", "weights", "weights_are")):
         return None
     return memory.on_plain_arrays(Table.from_rows, truth, pred)
-
-
-def count(truth: Labels = None, pred: Labels = None, **options: Unpack[Options]) -> Table:
-    """Count the items of each class in each cluster. The arguments are those of `evaluate`.
-
-    Missing and noise labels are kept as cells, so that tables can be added before `Report`
-    decides which rows count.
-
-    >>> count(["a", "a", None], [1, 1, -1]).to_rows()
-    [(None, -1, 1), ('a', 1, 2)]
-    """
-    check(options, "count", without=RULES)
-    if table := plain_table(truth, pred, options):
-        return table.sealed()
-    with open_dataset(Request(truth, pred, options)) as dataset:
-        return dataset.table()

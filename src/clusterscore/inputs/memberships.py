@@ -11,7 +11,7 @@ from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs import memory
 from clusterscore.inputs.dataset import rules_of
-from clusterscore.inputs.options import Labels, Options
+from clusterscore.inputs.options import Given, Options
 from clusterscore.inputs.plan.pairing import has_own_index
 from clusterscore.inputs.plan.plan import Column, Origin
 from clusterscore.inputs.plan.planning import Request, make_plan
@@ -21,6 +21,7 @@ from clusterscore.inputs.sources.file_source import FileSource
 from clusterscore.inputs.sources.ids import check_lengths, id_values, no_match
 from clusterscore.inputs.sources.source import Container, Source
 from clusterscore.rules import spelling
+from clusterscore.rules.rows import UNSET
 from clusterscore.table.cover import Cover, Side
 from clusterscore.table.groups import tidied
 from clusterscore.table.labels import Array, Coded, Ints, Mask
@@ -43,7 +44,7 @@ class Members(Source):
     own_ids = (0,)
 
     def __init__(
-        self, title: str, ids: Labels, groups: Cells, rows: int | None = None, empty: int = 0
+        self, title: str, ids: Given, groups: Cells, rows: int | None = None, empty: int = 0
     ) -> None:
         """`rows` is the number of items, if their ids are only positions."""
         self.title, self.names, self.rows, self.empty = title, ["id", ""], rows, empty
@@ -53,7 +54,7 @@ class Members(Source):
         return [self._columns[place] for place in places]
 
 
-def _sources(truth: Labels, pred: Labels) -> list[Labels]:
+def _sources(truth: Given, pred: Given) -> list[Given]:
     """Groups and matrices become sources. Beside them, flat labels have their positions for ids."""
     sides = {"truth": _of_groups("truth", truth), "pred": _of_groups("pred", pred)}
     if not any(isinstance(side, Members) for side in sides.values()):
@@ -74,14 +75,14 @@ def _sources(truth: Labels, pred: Labels) -> list[Labels]:
     return list(sides.values())
 
 
-def _of_groups(title: str, given: Labels) -> Labels:
+def _of_groups(title: str, given: Given) -> Given:
     """All but a matrix or lists of members stays as it is."""
     given = getattr(given, "communities", given)
     if len(shape := getattr(given, "shape", ())) == 2:
         return _of_matrix(title, given, given.index if library(given) == "pandas" else None)
     if shape or isinstance(given, Mapping | str) or not isinstance(given, Iterable):
         return given
-    groups: list[Labels] = list(given)
+    groups: list[Given] = list(given)
     if groups and not isinstance(groups[0], COLLECTIONS):  # a label for each item
         return groups
     groups = [x.tolist() if isinstance(x, np.ndarray) else checked_members(x) for x in groups]
@@ -92,7 +93,7 @@ def _of_groups(title: str, given: Labels) -> Labels:
     return Members(title, members, Coded(numbers.repeat(sizes), numbers), empty=empty)
 
 
-def _of_matrix(title: str, matrix: Labels, ids: Labels) -> Members:
+def _of_matrix(title: str, matrix: Given, ids: Given) -> Members:
     """A row for each item, and a column for each group."""
     from scipy.sparse import coo_array
 
@@ -154,7 +155,7 @@ def _one_label_a_row(source: Source, cells: Cells) -> tuple[Ints, Coded]:
     return np.arange(len(labels)), labels
 
 
-def read_memberships(truth: Labels, pred: Labels, options: Options) -> Memberships:
+def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships:
     with Workspace() as space:
         truth, pred = _sources(truth, pred)
         plan = make_plan(Request(truth, pred, options), space)
@@ -189,11 +190,9 @@ def read_memberships(truth: Labels, pred: Labels, options: Options) -> Membershi
             codes[items] = items[own.index]
             items, own = np.arange(n), Coded(codes, np.arange(n))
         found.append(_side(title, items, own, rule, n))
-    unmatched = (
-        rules.unmatched(*(tidied(own).labels for _, own in labels))
-        if options.keys() & {"ignore", "noise"}
-        else []
-    )
+    unmatched = []
+    if rules.ignore is not UNSET or rules.noise is not UNSET:
+        unmatched = rules.unmatched(*(tidied(own).labels for _, own in labels))
     empty = sum(column.source.empty for column in columns if isinstance(column.source, Members))
     repeats = sum(repeats for _, repeats in found) if len(plan.sources) > 1 else 0
     cover = Cover(found[0][0], found[1][0], every[sides > 0])

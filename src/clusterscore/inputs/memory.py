@@ -9,7 +9,7 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.files.opened import Cells
-from clusterscore.inputs.options import Labels
+from clusterscore.inputs.options import Given
 from clusterscore.inputs.plan.plan import INDEX, Column, Plan
 from clusterscore.inputs.rows import Rows
 from clusterscore.inputs.sources.coding import code, library
@@ -107,7 +107,7 @@ class Loaded:
             ids = composite([source.ids(self.cells[key]) for key in keys])
         return as_saved(ids) if self.as_text and not (source.is_file and place >= 0) else ids
 
-    def row_names(self, keys: Sequence[Column]) -> Labels:
+    def row_names(self, keys: Sequence[Column]) -> Given:
         if not keys:
             return None
         return keys[0].source.index if keys[0].place == INDEX else self.ids(keys)
@@ -222,7 +222,7 @@ def _releases_gil(column: Cells) -> bool:
     return library(column) in ("pandas", "polars", "pyarrow") and _is_long(column)
 
 
-def on_plain_arrays(work: Callable[[Coded, Coded], T], truth: Labels, pred: Labels) -> T | None:
+def on_plain_arrays(work: Callable[[Coded, Coded], T], truth: Given, pred: Given) -> T | None:
     """`work` on two flat arrays of one length, which need no plan. None for any other input."""
     if type(truth) is not np.ndarray or type(pred) is not np.ndarray:
         return None

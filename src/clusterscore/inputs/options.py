@@ -1,35 +1,119 @@
-"""The options that every verb takes. A new one is added here, and read where it applies."""
+"""The options that several verbs take: their types, and their descriptions."""
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias, TypedDict
+import inspect
+import os
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, TypeVar
 
-from clusterscore.errors import InputError, option
-from clusterscore.files.file import ColumnName
-from clusterscore.rules.rows import Policy, Sample
+from clusterscore.files.file import ColumnName, File
+from clusterscore.rules.rows import Policy, Sample, Unset
 from clusterscore.table.weights import WeightsAre
 
-Labels: TypeAlias = Any  # any container of labels, a file, or the name of a column
-RULES = ("ignore", "noise", "unassigned", "sample")
+if TYPE_CHECKING:
+    from clusterscore.inputs.sources.links import Links
+
+
+class Frame(Protocol):
+    """A table of pandas, Polars, Arrow, DuckDB, Dask or Spark."""
+
+    @property
+    def columns(self) -> object: ...
+
+
+class Annotated(Protocol):
+    """An AnnData or a MuData."""
+
+    @property
+    def obs(self) -> object: ...
+
+
+class ArrayLike(Protocol):
+    def __array__(self) -> object: ...
+
+
+Path: TypeAlias = str | os.PathLike[str] | File
+Input: TypeAlias = Path | Frame | Annotated
+Data: TypeAlias = Input | Sequence[Input] | None
+Labels: TypeAlias = "Iterable[object] | ArrayLike | Links | Path | ColumnName | None"
+Columns: TypeAlias = ColumnName | Sequence[ColumnName] | None
+Marks: TypeAlias = Hashable | Iterable[Hashable] | Unset
+Given: TypeAlias = Any  # a user's container or frame, before we know which library's it is
 
 
 class Options(TypedDict, total=False):
-    """`evaluate` describes each."""
-
-    data: Labels
-    id: ColumnName | Sequence[ColumnName] | None
+    data: Data
+    id: Columns
     by_order: bool
     weights: Labels
     weights_are: WeightsAre | None
-    ignore: object
-    noise: object
+    ignore: Marks
+    noise: Marks
     unassigned: Policy | None
     sample: Sample | None
 
 
-def check(options: Options, verb: str, without: Sequence[str] = ()) -> None:
-    """Refuse options that do not exist, or that this verb has no use for."""
-    for name, value in options.items():
-        if name not in Options.__annotations__:
-            raise TypeError(f"{verb}() got an unexpected keyword argument {name!r}")
-        if name in without and value is not None and value is not False:
-            raise InputError(f"{option(name)} does not apply to {verb}.")
+DESCRIPTIONS: Mapping[str, str] = {
+    "truth": (
+        "Each item's known class. Give a list, an array, a Series, a dict of id to label, a file "
+        "or `links`, or name a column of `data`."
+    ),
+    "pred": "Each item's cluster, in any of the forms that the ground truth can take.",
+    "old": "Each item's cluster before the change, in any form that `evaluate` takes.",
+    "new": "Each item's cluster after the change.",
+    "data": (
+        "The dataframe, path or `read(...)` whose columns hold the labels. If the ground truth "
+        "and the clustering are in different inputs, give a list with the ground truth first."
+    ),
+    "id": (
+        "The column, or columns, that identify an item. Rows of different inputs are joined on "
+        "them."
+    ),
+    "by_order": "Pair rows by their position, and disregard any ids or index.",
+    "weights": "A number for each row, or the name of a column of them.",
+    "weights_are": (
+        "Use 'counts' if a row stands for that many separate items, and 'sizes' if it is one "
+        "item of that size, such as a length in base pairs."
+    ),
+    "ignore": (
+        "The ground-truth labels that mean 'unknown'. Their rows are left out and counted. With "
+        "None, every label is a real class."
+    ),
+    "noise": (
+        "The cluster labels that mark outliers, in place of the usual ones such as -1. With "
+        "None, every label is a real cluster."
+    ),
+    "unassigned": (
+        "What to do with outliers and with items that have no cluster. 'singletons' gives each "
+        "its own cluster, 'cluster' puts them in one extra cluster, and 'drop' leaves them out. "
+        "By default an outlier label is scored as a cluster, and a missing label is refused."
+    ),
+    "sample": (
+        "How the labelled rows were chosen, if the ground truth covers only some. 'rows' scores "
+        "the labelled rows alone. 'classes' estimates the whole clustering from a random sample "
+        "of whole classes, and 'classes_by_size' does so for classes that were found by drawing "
+        "rows."
+    ),
+    "show": "The names of more measures to print.",
+}
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def described(function: F) -> F:
+    """Complete a docstring's list of arguments with the shared ones, in the signature's order."""
+    if function.__doc__ is None:  # Python was run with -OO
+        return function
+    prose, _, rest = inspect.cleandoc(function.__doc__).partition("\n\nArgs:\n")
+    if not rest:
+        prose, mark, examples = prose.partition("\n\n>>>")
+        rest = mark + examples
+    own, blank, examples = rest.partition("\n\n")
+    entries = dict(re.findall(r"(?ms)^    (\w+): (.*?)(?=^    \w|\Z)", own))
+    code = function.__code__
+    lines = []
+    for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]:
+        text = " ".join((entries.get(name) or DESCRIPTIONS[name]).split())
+        lines.append(f"    {name}: " + re.sub(r"(.{60,80}) (?=\S.{8})", r"\1\n        ", text))
+    function.__doc__ = "\n".join([prose, "", "Args:", *lines]) + blank + examples
+    return function

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clusterscore.inputs.options import Labels
+from clusterscore.inputs.options import Given
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Array, Coded, Floats, Ints, Mask, is_missing, plain
 from clusterscore.table.tally import tally
@@ -24,7 +24,7 @@ class Rows:
     weights: Array | None = None  # as they were given, until `weighed`
     sizes: Floats | None = None
     weights_are: WeightsAre | None = None
-    ids: Labels = None  # None stands for row numbers
+    ids: Given = None  # None stands for row numbers
     linked: Ints | None = None  # the row of each linked id, where the clustering is links
 
     def __getitem__(self, rows: Array) -> "Rows":

@@ -1,22 +1,26 @@
 """Lists of single rows: those that purity counts as wrong, and those that changed cluster."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar
 
 import numpy as np
 
 from clusterscore.display.paper import as_csv
 from clusterscore.errors import InputError, examples, option
 from clusterscore.inputs.dataset import open_dataset
-from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
 from clusterscore.inputs.plan.planning import Request
 from clusterscore.inputs.rows import Rows
 from clusterscore.inputs.sources.ids import id_order
+from clusterscore.rules.rows import UNSET, Policy, Sample
 from clusterscore.rules.selection import Selection
 from clusterscore.table.labels import Ints, Label, is_none, objects
 from clusterscore.table.scored import Scored
-from clusterscore.verbs.diff.change import Change, request_for
+from clusterscore.table.weights import WeightsAre
+from clusterscore.verbs.diff.change import Change
 from clusterscore.verbs.evaluate.report import Report
 
 
@@ -66,21 +70,41 @@ def _columns(rows: Rows, chosen: Ints, cells: Ints, table: Scored, last: Labels)
     return [ids.tolist(), *(column[cells[chosen]].tolist() for column in labels)]
 
 
+@described
 def misplaced(
     truth: Labels = None,
     pred: Labels = None,
     *,
     candidate: str | None = None,
-    **options: Unpack[Options],
+    data: Data = None,
+    id: Columns = None,
+    by_order: bool = False,
+    weights: Labels = None,
+    weights_are: WeightsAre | None = None,
+    ignore: Marks = UNSET,
+    noise: Marks = UNSET,
+    unassigned: Policy | None = None,
+    sample: Sample | None = None,
 ) -> Listing[Misplaced]:
-    """The scored rows outside their cluster's majority. The arguments are those of `evaluate`.
+    """The scored rows outside their cluster's majority.
 
-    With the name of a `candidate`, they are those of `compare`, and its rows are listed.
+    Args:
+        candidate: The name of the clustering to list, if `pred` holds several as in `compare`.
 
     >>> misplaced({"x": "cat", "y": "cat", "z": "dog"}, {"x": 1, "y": 1, "z": 1})
     [Misplaced(id='z', truth='dog', pred=1, majority='cat')]
     """
-    check(options, "misplaced")
+    options = Options(
+        data=data,
+        id=id,
+        by_order=by_order,
+        weights=weights,
+        weights_are=weights_are,
+        ignore=ignore,
+        noise=noise,
+        unassigned=unassigned,
+        sample=sample,
+    )
     with open_dataset(
         Request(truth, pred, options, many=candidate is not None), numbered=True
     ) as dataset:
@@ -101,13 +125,36 @@ def misplaced(
     )
 
 
-def moved(old: Labels = None, new: Labels = None, **options: Unpack[Options]) -> Listing[Moved]:
-    """The rows that left their old cluster's main successor. The arguments are those of `diff`.
+@described
+def moved(
+    old: Labels = None,
+    new: Labels = None,
+    *,
+    data: Data = None,
+    id: Columns = None,
+    by_order: bool = False,
+    weights: Labels = None,
+    weights_are: WeightsAre | None = None,
+    ignore: Marks = UNSET,
+    noise: Marks = UNSET,
+    unassigned: Policy | None = None,
+) -> Listing[Moved]:
+    """The rows that left their old cluster's main successor.
 
     >>> moved({"x": "a", "y": "a", "z": "a"}, {"x": 1, "y": 1, "z": 2})
     [Moved(id='z', old='a', new=2, successor=1)]
     """
-    with open_dataset(request_for(old, new, options, "moved"), numbered=True) as dataset:
+    options = Options(
+        data=data,
+        id=id,
+        by_order=by_order,
+        weights=weights,
+        weights_are=weights_are,
+        ignore=ignore,
+        noise=noise,
+        unassigned=unassigned,
+    )
+    with open_dataset(Request(old, new, options, roles=("old", "new")), numbered=True) as dataset:
         rows = dataset.each_row(0)
     change = Change(rows.table(), dataset.rules, dataset.origin())
     table, cells = change.table, change.cells_of(rows.truth, rows.preds[0])

@@ -7,7 +7,7 @@ from clusterscore.errors import InputError, option
 from clusterscore.files.columns import listing
 from clusterscore.files.file import ColumnName, File
 from clusterscore.files.workspace import Workspace
-from clusterscore.inputs.options import Labels, Options
+from clusterscore.inputs.options import Given, Input, Labels, Options
 from clusterscore.inputs.plan import pairing
 from clusterscore.inputs.plan.plan import Column, Plan
 from clusterscore.inputs.plan.roles import Roles, candidate_names
@@ -23,11 +23,11 @@ from clusterscore.rules.rows import UNSET, as_list
 class Request:
     """Each of `truth`, `preds`, `per` and the weights is labels, or the name of a column."""
 
-    truth: Labels
-    preds: Labels
+    truth: Given
+    preds: Given
     options: Options
     many: bool = False  # whether `preds` is several clusterings
-    per: Sequence[Labels] = ()
+    per: Sequence[Given] = ()
     roles: tuple[str, str] = ("truth", "pred")  # what messages call the two sides
     is_truth_only: bool = False
 
@@ -41,7 +41,7 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     roles = _open_data(request, wanted, space)
     truth, weights, given = flattened(request.truth, options.get("weights"), given)
 
-    def column(title: str, labels: Labels) -> Column:
+    def column(title: str, labels: Given) -> Column:
         if roles.sources and is_name(labels):
             return roles.take_other(labels)
         return _as_column(title, labels, roles)
@@ -93,7 +93,7 @@ def _with_files_as_data(request: Request) -> Request:
     return replace(request, truth=None, options=options | {"data": truth})
 
 
-def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Labels]]:
+def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Given]]:
     """The names and globs that are asked for, or else the clusterings that are given by name."""
     preds, has_data = request.preds, request.options.get("data") is not None
     if request.is_truth_only:
@@ -163,7 +163,7 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
 
 
 def open_source(
-    data: Labels,
+    data: Given,
     title: str,
     wanted: list[ColumnName],
     space: Workspace,
@@ -186,7 +186,7 @@ def _whole_arrays(sources: list[Source]) -> list[Source]:
     return [FileSource(x.opened.of_array(y)) for x, y in zip(files, (truth, pred[""]), strict=True)]
 
 
-def _as_column(title: str, labels: Labels, roles: Roles) -> Column:
+def _as_column(title: str, labels: Given, roles: Roles) -> Column:
     if isinstance(labels, Links):
         labels = LinkedIds(labels)
     if isinstance(labels, Source):
@@ -197,7 +197,7 @@ def _as_column(title: str, labels: Labels, roles: Roles) -> Column:
     return Column(Container(title, as_labels(labels)), 0)
 
 
-def _named_pred(name: str, labels: Labels, roles: Roles) -> Column:
+def _named_pred(name: str, labels: Given, roles: Roles) -> Column:
     if roles.sources and is_name(labels):
         return roles.take_preds(labels, glob=False)[0]
     return _as_column(name, labels, roles)
@@ -242,7 +242,7 @@ def links_in(source: Source, names: Sequence[ColumnName]) -> Links:
     return Links.of(source.ids(left), source.ids(right), numbers, source.title, reading)
 
 
-def links(left: Labels, right: Labels, score: Labels = None, *, data: Labels = None) -> Links:
+def links(left: Labels, right: Labels, score: Labels = None, *, data: Input | None = None) -> Links:
     """Pairs of ids that belong together, to use as a truth, as a clustering or in `sweep`.
 
     The arguments are columns of equal length, or their names in `data`. Ids that are connected
@@ -253,7 +253,7 @@ def links(left: Labels, right: Labels, score: Labels = None, *, data: Labels = N
     1.0
     """
     if data is not None:
-        names = [left, right] if score is None else [left, right, score]
+        names: list[Given] = [left, right] if score is None else [left, right, score]
         with Workspace() as space:
             return links_in(open_source(data, "the links", names, space), names)
     column = Container("the links", None)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 import numpy as np
 
 from clusterscore.errors import InputError, quoted
-from clusterscore.inputs.options import Labels
+from clusterscore.inputs.options import Given
 from clusterscore.inputs.sources.ids import IdFaults
 from clusterscore.table.labels import Array
 
@@ -36,7 +36,7 @@ def checked_members(members: Iterable[Hashable]) -> Iterable[Hashable]:
     return members
 
 
-def as_labels(given: Labels) -> Labels:
+def as_labels(given: Given) -> Given:
     """The results of cdlib and igraph as the labels that they stand for."""
     if isinstance(given, np.ndarray | list | dict) or hasattr(given, "__array__"):
         return given
@@ -46,8 +46,8 @@ def as_labels(given: Labels) -> Labels:
 
 
 def flattened(
-    truth: Labels, weights: Labels, preds: dict[str, Labels]
-) -> tuple[Labels, Labels, dict[str, Labels]]:
+    truth: Given, weights: Given, preds: dict[str, Given]
+) -> tuple[Given, Given, dict[str, Given]]:
     """Label maps of one shape, such as segmented images, as one label for each pixel."""
     shape = tuple(getattr(truth, "shape", ())) if not hasattr(truth, "columns") else ()
     is_map = len(shape) > 2 or (len(shape) == 2 and shape[1] > 1)
@@ -63,7 +63,7 @@ def flattened(
     return _flat(truth), weights, {name: _flat(labels) for name, labels in preds.items()}
 
 
-def _flat(array: Labels) -> Array:
+def _flat(array: Given) -> Array:
     return np.ravel(array if isinstance(array, np.ndarray) else np.asarray(array))
 
 

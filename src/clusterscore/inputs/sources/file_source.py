@@ -9,7 +9,7 @@ import numpy as np
 from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.opened import Cells, Opened
 from clusterscore.files.workspace import Workspace
-from clusterscore.inputs.options import Labels
+from clusterscore.inputs.options import Given
 from clusterscore.inputs.sources.coding import code
 from clusterscore.inputs.sources.source import HEAD, Source
 from clusterscore.rules.spelling import settled
@@ -32,7 +32,7 @@ class FileSource(Source):
     @classmethod
     def open(
         cls,
-        data: Labels,
+        data: Given,
         wanted: Sequence[ColumnName],
         space: Workspace,
         spellings: Sequence[object] = (),

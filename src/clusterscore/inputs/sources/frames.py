@@ -9,7 +9,7 @@ import numpy as np
 from clusterscore.errors import InputError
 from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace, fetch_columns, share_connection
-from clusterscore.inputs.options import Labels
+from clusterscore.inputs.options import Given
 from clusterscore.inputs.sources.coding import library, listed
 
 Frame: TypeAlias = nw.LazyFrame[Any]
@@ -18,13 +18,13 @@ MAX_FETCHED = 50_000_000  # rows or cells that one machine is asked to hold
 FEW = 1 << 20  # so few that they are fetched without being counted first
 
 
-def names_of(native: Labels) -> Sequence[str]:
+def names_of(native: Given) -> Sequence[str]:
     """Every column's name. A schema would drop one that is repeated."""
     columns = native.collect_schema().names() if library(native) == "polars" else native.columns
     return list(columns)
 
 
-def by_position(native: Labels, places: Mapping[str, int]) -> Frame:
+def by_position(native: Given, places: Mapping[str, int]) -> Frame:
     """Columns under new names. Their own may repeat, differ only in case, or read as patterns.
 
     Text loses its collation, under which an engine would group 'a' with 'A'.

@@ -8,7 +8,7 @@ from os.path import commonprefix
 import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
-from clusterscore.inputs.options import Labels
+from clusterscore.inputs.options import Given
 from clusterscore.inputs.sources.coding import code, listed, packed
 from clusterscore.rules.cells import spelt
 from clusterscore.table.labels import Array, Ints, is_missing, label_order, objects
@@ -72,7 +72,7 @@ def check_lengths(titles: Sequence[str], lengths: Sequence[int]) -> None:
             )
 
 
-def id_values(ids: Labels) -> Array:
+def id_values(ids: Given) -> Array:
     """Ids as int64 or as Python objects. Composite ids are tuples."""
     if isinstance(ids, np.ndarray) and ids.dtype in (object, np.int64) and not np.ma.isMA(ids):
         return ids
@@ -98,7 +98,7 @@ def is_absent(id: object) -> bool:
     return any(map(is_missing, id)) if isinstance(id, tuple) else is_missing(id)
 
 
-def as_saved(ids: Labels) -> Array:
+def as_saved(ids: Given) -> Array:
     """Beside a file's ids, those in memory are compared as the text that they would be saved as."""
 
     def text(id: object) -> object:

@@ -11,7 +11,7 @@ from clusterscore.errors import InputError, option
 from clusterscore.files.columns import find
 from clusterscore.files.file import ColumnName, File
 from clusterscore.files.opened import Cells
-from clusterscore.inputs.options import Labels
+from clusterscore.inputs.options import Given
 from clusterscore.inputs.sources.coding import code, library, listed
 from clusterscore.inputs.sources.ids import id_values
 from clusterscore.rules.cells import as_text
@@ -83,7 +83,7 @@ class Source:
 class Container(Source):
     """One column that the user passed as it is: an array, a list, a Series or a dict."""
 
-    def __init__(self, title: str, cells: Labels) -> None:
+    def __init__(self, title: str, cells: Given) -> None:
         self.title, self.names = title, [title]
         if isinstance(cells, Mapping):
             self.index, cells = list(cells), list(cells.values())
@@ -100,7 +100,7 @@ class Container(Source):
 class PandasFrame(Source):
     """Its named index levels count as columns, after the others."""
 
-    def __init__(self, title: str, frame: Labels) -> None:
+    def __init__(self, title: str, frame: Given) -> None:
         self.title, self.index, self._frame = title, frame.index, frame
         levels = (
             "" if name is None or name in frame.columns else name for name in frame.index.names
@@ -123,7 +123,7 @@ class PandasFrame(Source):
 class EagerFrame(Source):
     """A Polars frame or an Arrow table."""
 
-    def __init__(self, title: str, frame: Labels) -> None:
+    def __init__(self, title: str, frame: Given) -> None:
         self.title, self._frame = title, frame
         self.names = list(getattr(frame, "column_names", None) or frame.columns)
 
@@ -138,7 +138,7 @@ class LazyFrame(Source):
 
     has_order = False
 
-    def __init__(self, title: str, native: Labels) -> None:
+    def __init__(self, title: str, native: Given) -> None:
         self.title, self._native = title, native
 
     @cached_property
@@ -171,7 +171,7 @@ def names_file(data: object) -> bool:
     return isinstance(data, str | os.PathLike | File)
 
 
-def of_frame(title: str, data: Labels) -> Source:
+def of_frame(title: str, data: Given) -> Source:
     if library(data) == "narwhals":
         data = data.to_native()
     if hasattr(data, "obs_names"):  # AnnData or MuData

@@ -11,7 +11,7 @@ from clusterscore import progress
 from clusterscore.errors import InputError, examples, option, quoted, within
 from clusterscore.files.columns import named
 from clusterscore.inputs.dataset import Dataset, Selected, open_dataset
-from clusterscore.inputs.options import Labels, Options
+from clusterscore.inputs.options import Given, Options
 from clusterscore.inputs.per import Stack, run_of
 from clusterscore.inputs.plan.plan import Origin, short_paths
 from clusterscore.inputs.plan.planning import Request, is_name
@@ -41,7 +41,7 @@ class Batch:
         return self.tables[0].weights_are == "sizes"
 
 
-def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) -> list[Batch]:
+def batches_of(truth: Given, methods: Given, per: Given, options: Options) -> list[Batch]:
     are_names = _is_list_of(is_name, per) and options.get("data") is not None
     columns = list(per) if are_names and len(set(per)) == len(per) else [per]
     found = []
@@ -75,10 +75,10 @@ def batches_of(truth: Labels, methods: Labels, per: Labels, options: Options) ->
 
 
 def _inputs(
-    truth: Labels, methods: Labels, options: Options
-) -> Iterator[tuple[str, Labels, Labels, Options]]:
+    truth: Given, methods: Given, options: Options
+) -> Iterator[tuple[str, Given, Given, Options]]:
     """Each input's name, truth, methods and options."""
-    data = options.get("data")
+    data: Given = options.get("data")
     is_one_of_a_list = isinstance(data, list | tuple) and len(data) == 1
     if isinstance(data, list | tuple):
         data = dict(zip(_names_of(data), data, strict=True))
@@ -102,7 +102,7 @@ def _inputs(
         yield "", truth, methods, options
 
 
-def _names_of(inputs: Sequence[Labels]) -> list[str]:
+def _names_of(inputs: Sequence[Given]) -> list[str]:
     """Files by their names, without the endings that they share, and frames by their places."""
     titles = [str(getattr(x, "path", x)) if names_file(x) else str(i) for i, x in enumerate(inputs)]
     if len(set(titles)) < len(titles):
@@ -115,11 +115,11 @@ def _names_of(inputs: Sequence[Labels]) -> list[str]:
     return names
 
 
-def _runs(methods: Labels, has_data: bool) -> tuple[Labels, list[tuple[str | None, Labels]]]:
+def _runs(methods: Given, has_data: bool) -> tuple[Given, list[tuple[str | None, Given]]]:
     """What to ask the plan for; and each method with its globs, or None for a method a column."""
     if methods is None:
         return None, [(None, ["*"])]
-    entries: list[tuple[str | None, Labels]] = []
+    entries: list[tuple[str | None, Given]] = []
     for entry in [methods] if isinstance(methods, Mapping) else as_list(methods):
         entries += (
             [(str(x), y) for x, y in entry.items()]
@@ -129,8 +129,8 @@ def _runs(methods: Labels, has_data: bool) -> tuple[Labels, list[tuple[str | Non
     if has_data and all(is_name(runs) or _is_list_of(is_name, runs) for _, runs in entries):
         globs = [(name, as_list(runs)) for name, runs in entries]
         return [glob for _, own in globs for glob in own], globs
-    preds: dict[str, Labels] = {}
-    columns: list[tuple[str | None, Labels]] = []
+    preds: dict[str, Given] = {}
+    columns: list[tuple[str | None, Given]] = []
     for name, runs in entries:
         if name is None:
             raise InputError(
@@ -154,7 +154,7 @@ def _is_list_of(test: Callable[[object], bool], value: object) -> bool:
 
 
 def _columns_by_method(
-    entries: list[tuple[str | None, Labels]], columns: list[str]
+    entries: list[tuple[str | None, Given]], columns: list[str]
 ) -> dict[str, list[int]]:
     methods: dict[str, list[int]] = {}
     for name, globs in entries:

@@ -3,29 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from clusterscore import progress
 from clusterscore.chance.purity import expected_misplaced_of_each
-from clusterscore.display import paper
-from clusterscore.display.views import Section, View
-from clusterscore.errors import InputError, counted, examples, option
-from clusterscore.inputs.dataset import Selected, rules_in
-from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.errors import counted, examples
+from clusterscore.inputs.dataset import Selected
 from clusterscore.measures.catalogue import MEASURES, Measure, measure
 from clusterscore.stats import fairness, verdicts
 from clusterscore.table import stack
 from clusterscore.table.labels import Floats
 from clusterscore.table.summary import Summary, Value
-from clusterscore.verbs.benchmark import views
-from clusterscore.verbs.benchmark.batches import Batch, batches_of
-from clusterscore.verbs.evaluate import notes
-from clusterscore.verbs.evaluate import views as report_views
-from clusterscore.verbs.evaluate.notes import Note
-from clusterscore.verbs.result import SCHEMA, Json, Result, draw
-from clusterscore.verbs.sheets import HasSheet, Show, names_to_show
+from clusterscore.verbs import notes
+from clusterscore.verbs.benchmark.batches import Batch
+from clusterscore.verbs.notes import Note
+from clusterscore.verbs.result import SCHEMA, Json, Result, rules_in_force
+from clusterscore.verbs.sheets import HasSheet
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -122,7 +117,10 @@ class Study(Result, HasSheet):
         """Each method's mean over its runs, on each dataset."""
         return self.over_runs(name, lambda runs: runs.mean(axis=0))
 
-    __iter__ = None  # or Python would try study[0]
+    def __contains__(self, name: object) -> bool:
+        return name in MEASURES or name in STATISTICS
+
+    __iter__ = None  # or Python would try result[0]
 
     def spreads(self, name: str) -> Floats:
         """The standard deviations over the runs; NaN where there is one."""
@@ -225,10 +223,6 @@ class Study(Result, HasSheet):
         ]
         return found + list(notes.about_options(unmatched))
 
-    def summary(self) -> str:
-        """The verdict, and what it covers."""
-        return views.summary(self)
-
     def to_rows(self) -> list[Json]:
         """A record for each run. Purity comes with its chance level."""
         names = list(dict.fromkeys([self.by, *self.show]))
@@ -271,7 +265,7 @@ class Study(Result, HasSheet):
             "by": self.by,
             "best": self.best,
             "truth": origin.truth,
-            "rules": report_views.rules_in_force(self._tables()[0], origin),
+            "rules": rules_in_force(self._tables()[0], origin),
             "datasets": self.datasets,
             "left_out": self.left_out,
             "methods": [asdict(x) | more for x, more in zip(self.methods, extras, strict=True)],
@@ -283,48 +277,4 @@ class Study(Result, HasSheet):
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
         """The `top` methods, with a point for each dataset, or for each run if there is one."""
-        return draw(views.dots(self, top), ax)
-
-    def _view(self, everything: bool, top: int | None) -> View:
-        return views.view(self, everything, top)
-
-    def _sections(self, top: int | None) -> list[Section]:
-        return views.sections(self, top)
-
-    def _sheet(self, show: Show) -> paper.Sheet:
-        return views.sheet(self, names_to_show(show, [self.by, *self.show]))
-
-
-def benchmark(
-    truth: Labels = None,
-    methods: Labels = None,
-    *,
-    per: Labels = None,
-    by: str | None = None,
-    show: Show = None,
-    **options: Unpack[Options],
-) -> Study:
-    """Rank methods by their mean score over datasets. Other arguments are those of `evaluate`.
-
-    Args:
-        truth: A column of `data`, or labels; or a dict of dataset to labels.
-        methods: Names and globs of columns, each a method; or a dict of method to its runs, as a
-            glob, as labels or as a list of them; or such a dict for each dataset.
-        data: One input, or a list or dict with one for each dataset.
-        per: A column, or several, that names each row's dataset.
-        by: The measure to rank by; ARI by default.
-        show: More measures to print.
-
-    >>> runs = {"steady": [[0, 0, 1, 1], [1, 1, 0, 0]], "erratic": [[0, 0, 1, 1], [0, 1, 0, 1]]}
-    >>> study = benchmark({"toy": [5, 5, 7, 7]}, {"toy": runs})
-    >>> [(x.name, x.mean, x.stability) for x in study.methods]
-    [('steady', 1.0, 1.0), ('erratic', 0.25, -0.5)]
-    """
-    check(options, "benchmark")
-    if rules_in(options).samples_classes:
-        raise InputError(
-            f"A benchmark takes only {option('sample', 'rows')}. For a sample of classes, use "
-            "compare."
-        )
-    by, shown = measure(by or "ari").name, names_to_show(show, [])
-    return Study(batches_of(truth, methods, per, options), by, shown)
+        return self._draw(ax, "ranking", top)

@@ -1,28 +1,27 @@
 """What a study says: its verdict, its screen, its picture, its page and its table for a paper."""
 
 from dataclasses import astuple, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clusterscore.display import paper
-from clusterscore.display.figures import Dot, Dots
+from clusterscore.display.figures import Dot, Dots, Figure
 from clusterscore.display.strings import amount, listed, shortened
 from clusterscore.display.views import Column, Grid, Section, View
 from clusterscore.errors import counted, number, quoted
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.rules.rows import Coverage
 from clusterscore.stats.verdicts import FEWEST_DATASETS
+from clusterscore.verbs import presenting
+from clusterscore.verbs.benchmark.study import Study
 from clusterscore.verbs.evaluate import views as report_views
 from clusterscore.verbs.evaluate.views import FATES, PURITY, column_of
-
-if TYPE_CHECKING:
-    from clusterscore.verbs.benchmark.study import Study
 
 PRINTED, PLOTTED, LISTED, POINTS = 25, 30, 2_000, 200  # methods; rows on a page; points in a row
 
 
-def summary(study: "Study") -> str:
+@presenting.summary.register(Study)
+def summary(study: Study) -> str:
     best, *others = study.methods
     datasets, title = len(study.datasets), MEASURES[study.by].title
     if not others:
@@ -50,7 +49,7 @@ def summary(study: "Study") -> str:
     return f"{text} {_what_it_covers(study)}"
 
 
-def _what_it_covers(study: "Study") -> str:
+def _what_it_covers(study: Study) -> str:
     datasets, has_seeds = len(study.datasets), study.run_counts.min() > 1
     if datasets >= FEWEST_DATASETS:
         runs = "" if has_seeds else " A method with one run is judged on that seed alone."
@@ -67,12 +66,12 @@ def _what_it_covers(study: "Study") -> str:
     return f"{too_few} This covers seeds, judged within each dataset.{rest}"
 
 
-def _marks(study: "Study") -> list[paper.Mark]:
+def _marks(study: Study) -> list[paper.Mark]:
     best, *others = study.methods
     return ["best", *("tied" if x.tied or x.mean == best.mean else "" for x in others)]
 
 
-def _grid(study: "Study", top: int | None) -> Grid:
+def _grid(study: Study, top: int | None) -> Grid:
     title, extra = (
         MEASURES[study.by].title,
         [x for x in study.show if x not in (study.by, "purity")],
@@ -110,7 +109,7 @@ def _grid(study: "Study", top: int | None) -> Grid:
     )
 
 
-def _details(study: "Study") -> list[str]:
+def _details(study: Study) -> list[str]:
     tables = [x for batch in study.batches for x in next(iter(batch.runs[study.best].values()))]
     rules, first, origin = tables[0].rules, tables[0], study.batches[0].origin
     rows = Coverage(*np.sum([astuple(rules.coverage(x.census)) for x in tables], axis=0).tolist())
@@ -126,7 +125,8 @@ def _details(study: "Study") -> list[str]:
     return [" ".join(lines)] if lines else []
 
 
-def view(study: "Study", everything: bool, top: int | None) -> View:
+@presenting.view.register(Study)
+def view(study: Study, everything: bool, top: int | None) -> View:
     fewest, most = int(study.run_counts.min()), int(study.run_counts.max())
     runs = counted(most, "run") if fewest == most else f"{fewest:,} to {most:,} runs"
     headline = (
@@ -138,7 +138,7 @@ def view(study: "Study", everything: bool, top: int | None) -> View:
     return View(headline, _details(study), grids, study.summary(), [x.message for x in study.notes])
 
 
-def _marks_within(study: "Study") -> list[list[paper.Mark]]:
+def _marks_within(study: Study) -> list[list[paper.Mark]]:
     """For each method and dataset."""
     is_best = study.gains == study.gains.max(axis=0)
     is_tied = study.worse_within(study.gains.argmax(axis=0)) == 0
@@ -148,7 +148,7 @@ def _marks_within(study: "Study") -> list[list[paper.Mark]]:
     return marks
 
 
-def _by_dataset(study: "Study", most: int | None) -> Grid:
+def _by_dataset(study: Study, most: int | None) -> Grid:
     """A row for each dataset and method, which suits any number of either."""
     scores, spreads, k, marks = (
         study[study.by],
@@ -185,7 +185,7 @@ def _by_dataset(study: "Study", most: int | None) -> Grid:
     )
 
 
-def dots(study: "Study", top: int | None) -> Dots:
+def dots(study: Study, top: int | None) -> Dots:
     rows, by_run = [], len(study.datasets) == 1
     for method, scores, mark in zip(
         study.methods[: top or PLOTTED], study[study.by], _marks(study), strict=False
@@ -209,7 +209,8 @@ def dots(study: "Study", top: int | None) -> Dots:
     return Dots(title, f"Each method's mean score, with a stroke for each {each}.", axis, rows)
 
 
-def sections(study: "Study", top: int | None) -> list[Section]:
+@presenting.sections.register(Study)
+def sections(study: Study, top: int | None) -> list[Section]:
     text = "On each dataset, the best comes first. A tie there is judged from the runs alone."
     return [
         Section("Methods", grid=_grid(study, LISTED), figures=[dots(study, top)]),
@@ -217,7 +218,8 @@ def sections(study: "Study", top: int | None) -> list[Section]:
     ]
 
 
-def sheet(study: "Study", names: list[str]) -> paper.Sheet:
+@presenting.sheet.register(Study)
+def sheet(study: Study, names: list[str]) -> paper.Sheet:
     """A block for each measure. Purity brings k and its chance level."""
     titles = {name: MEASURES[name].title for name in names}
     titles |= {"chance": "Purity by chance", "k": "k"} if "purity" in names else {}
@@ -229,7 +231,7 @@ def sheet(study: "Study", names: list[str]) -> paper.Sheet:
     return paper.Sheet("Method", columns, study.names, blocks, caption)
 
 
-def _entries(study: "Study", name: str) -> list[list[paper.Entry]]:
+def _entries(study: Study, name: str) -> list[list[paper.Entry]]:
     """Only the measure that ranks is marked."""
     scores, spreads, is_count = study[name].tolist(), study.spreads(name).tolist(), name == "k"
     rows = []
@@ -241,3 +243,8 @@ def _entries(study: "Study", name: str) -> list[list[paper.Entry]]:
             row.append(paper.Entry(float(np.mean(scores[i])), None, overall, is_count))
         rows.append(row if name == study.by else [replace(entry, mark="") for entry in row])
     return rows
+
+
+@presenting.figure.register(Study)
+def figure(result: Study, kind: str, top: int | None) -> Figure:
+    return dots(result, top)

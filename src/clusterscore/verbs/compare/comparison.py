@@ -3,29 +3,21 @@
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Literal
 
-from clusterscore import progress
-from clusterscore.display import paper
 from clusterscore.display.strings import listed
-from clusterscore.display.views import Section, View
-from clusterscore.errors import examples, number, quoted, within
-from clusterscore.inputs.dataset import Dataset, open_dataset, rules_in
-from clusterscore.inputs.options import Labels, Options, check
-from clusterscore.inputs.plan.planning import Request
+from clusterscore.errors import examples, number, quoted
 from clusterscore.measures import majority
-from clusterscore.measures.catalogue import MEASURES, measure
+from clusterscore.measures.catalogue import MEASURES
 from clusterscore.stats.jackknife import CAVEAT
 from clusterscore.table.counted import Table
-from clusterscore.verbs.compare import views
-from clusterscore.verbs.compare.ranking import Candidate, Ranking
+from clusterscore.verbs import notes
+from clusterscore.verbs.compare.ranking import Candidate
 from clusterscore.verbs.diff.change import Change
-from clusterscore.verbs.evaluate import notes
-from clusterscore.verbs.evaluate import views as report_views
-from clusterscore.verbs.evaluate.notes import Note
 from clusterscore.verbs.evaluate.report import Report
-from clusterscore.verbs.result import SCHEMA, Json, Result, check_kind, draw
-from clusterscore.verbs.sheets import HasSheet, Show, names_to_show
+from clusterscore.verbs.notes import Note
+from clusterscore.verbs.result import SCHEMA, Json, Result, check_kind, rules_in_force
+from clusterscore.verbs.sheets import HasSheet
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -158,7 +150,7 @@ class Comparison(Result, HasSheet):
             "clusterings": rows,
             "summary": self.summary(),
             "truth": best.origin.truth,
-            "rules": report_views.rules_in_force(best.selection, best.origin),
+            "rules": rules_in_force(best.selection, best.origin),
         }
 
     def plot(
@@ -170,65 +162,4 @@ class Comparison(Result, HasSheet):
     ) -> "Axes":
         """The `top` candidates with their intervals ("ranking"), or purity and ARI against k."""
         check_kind(kind, "ranking", "k")
-        if kind == "k":
-            return draw(views.against_k(self), ax)
-        return draw(views.dots(self, top), ax)
-
-    def _view(self, everything: bool, top: int | None) -> View:
-        return views.view(self, everything, top)
-
-    def _sections(self, top: int | None) -> list[Section]:
-        return views.sections(self, top)
-
-    def _sheet(self, show: Show) -> paper.Sheet:
-        return views.sheet(self, names_to_show(show, [self.by, *self.show]))
-
-
-def compare(
-    truth: Labels = None,
-    preds: Labels = None,
-    *,
-    by: str | None = None,
-    ties: bool | None = None,
-    show: Show = None,
-    **options: Unpack[Options],
-) -> Comparison:
-    """Rank clusterings of the same items. Other arguments are those of `evaluate`.
-
-    Args:
-        preds: A dict of name to labels; or names and globs of columns in `data`, which may then
-            list any number of inputs after the truth's. None takes every other column.
-        by: The measure to rank by: ARI, or pair F1 under a sample of classes. Where k differs, it
-            must be one that can rank across k.
-        ties: False saves the time of finding standard errors and ties.
-        show: More measures to print.
-
-    >>> compare([0, 0, 1, 1], {"right": [5, 5, 7, 7], "pure but split": [1, 2, 3, 4]}).best
-    'right'
-    """
-    check(options, "compare")
-    is_sample = rules_in(options).samples_classes
-    ranker, shown = measure(by or ("pair_f1" if is_sample else "ari")), names_to_show(show, [])
-    with open_dataset(Request(truth, preds, options, many=True)) as dataset:
-        reports = [
-            _report(dataset, i) for i in progress.track(range(len(dataset.names)), "Counting")
-        ]
-        rows, findings = Ranking(dataset, reports, ranker).result(ties is not False)
-        places = {name: i for i, name in enumerate(dataset.names)}
-        ordered = {row.name: reports[places[row.name]] for row in rows}
-        rivals = [x.name for x in rows[1 : RIVALS + 1] if x.tied or x is rows[1]]
-        tables = {}
-        if dataset.in_memory or all(x.k < 1000 for x in rows):  # or it would take a large fetch
-            best = places[rows[0].name]
-            tables = {name: _between(dataset, best, places[name]) for name in rivals}
-        return Comparison(ranker.name, rows, ordered, findings, tables, shown)
-
-
-def _report(dataset: Dataset, pred: int) -> Report:
-    with within(quoted(dataset.names[pred])):
-        return Report.of(dataset.selection(pred), dataset.origin(pred))
-
-
-def _between(dataset: Dataset, best: int, rival: int) -> Table:
-    rows = dataset.rows([best, rival])
-    return replace(rows, truth=rows.preds[0]).table(1)
+        return self._draw(ax, kind, top)

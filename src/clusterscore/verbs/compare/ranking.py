@@ -15,8 +15,8 @@ from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Floats, Ints
 from clusterscore.table.stack import in_one_cluster
 from clusterscore.table.threads import BLOCK, side_by_side
-from clusterscore.verbs.evaluate.notes import Note, has_default_noise
 from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.notes import Note, has_default_noise
 
 SAMPLE_LEVEL = 0.005  # in its place for a sample of classes, whose errors can be far too small
 HOPELESS = 0.0005  # a candidate that is worse at this level is no contender

@@ -1,7 +1,6 @@
 """What a comparison says: its printed view, its pictures, its page and its table for a paper."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,12 +10,11 @@ from clusterscore.display.views import Column, Grid, Section, View
 from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.labels import Array
+from clusterscore.verbs import presenting
+from clusterscore.verbs.compare.comparison import Comparison
 from clusterscore.verbs.diff import views as change_views
 from clusterscore.verbs.evaluate import views as report_views
 from clusterscore.verbs.evaluate.views import PURITY, K, column_of
-
-if TYPE_CHECKING:
-    from clusterscore.verbs.compare.comparison import Comparison
 
 PLOTTED, LISTED = 30, 2_000  # candidates
 
@@ -26,12 +24,12 @@ SE = Column(
 )
 
 
-def _marks(ranking: "Comparison") -> list[paper.Mark]:
+def _marks(ranking: Comparison) -> list[paper.Mark]:
     best, *others = ranking.clusterings
     return ["best", *("tied" if x.tied or x.score == best.score else "" for x in others)]
 
 
-def _grid(ranking: "Comparison", top: int | None) -> Grid:
+def _grid(ranking: Comparison, top: int | None) -> Grid:
     best, shown = ranking.reports[ranking.best], ranking.clusterings[:top]
     usual = ["ari", "ami"]
     if best.is_sample or best.selection.summary.has_tiny_classes:
@@ -62,7 +60,8 @@ def _grid(ranking: "Comparison", top: int | None) -> Grid:
     return Grid(columns, rows, _marks(ranking)[:top], caption=caption)
 
 
-def view(ranking: "Comparison", everything: bool, top: int | None) -> View:
+@presenting.view.register(Comparison)
+def view(ranking: Comparison, everything: bool, top: int | None) -> View:
     best, grids, notes = ranking.reports[ranking.best], [_grid(ranking, top)], ranking.notes
     if everything:
         scores_of_best, costly = report_views.score_grid(best, True, ranking.best)
@@ -79,7 +78,7 @@ def view(ranking: "Comparison", everything: bool, top: int | None) -> View:
     return View(headline, details, grids, ranking.summary(), [note.message for note in notes])
 
 
-def dots(ranking: "Comparison", top: int | None) -> Dots:
+def dots(ranking: Comparison, top: int | None) -> Dots:
     rows = []
     for row, mark in zip(ranking.clusterings[: top or PLOTTED], _marks(ranking), strict=False):
         interval = None if row.se is None else ranking.reports[row.name].interval(ranking.by)
@@ -114,7 +113,7 @@ def purity_curves(
     return Curves("Purity and ARI against k", description, axis, series, best)
 
 
-def against_k(ranking: "Comparison") -> Curves:
+def against_k(ranking: Comparison) -> Curves:
     reports, best = ranking.reports.values(), ranking.reports[ranking.best]
     k, purity, chance, ari = np.array(
         sorted((x.k, x.purity, x.chance("purity"), x.ari) for x in reports)
@@ -122,7 +121,8 @@ def against_k(ranking: "Comparison") -> Curves:
     return replace(purity_curves(k, purity, (k, chance), ari, best.floor, best.k), as_points=True)
 
 
-def sections(ranking: "Comparison", top: int | None) -> list[Section]:
+@presenting.sections.register(Comparison)
+def sections(ranking: Comparison, top: int | None) -> list[Section]:
     best = ranking.reports[ranking.best]
     figures: list[Figure] = [dots(ranking, top)]
     if len({row.k for row in ranking.clusterings}) > 1 and not best.is_sample:
@@ -136,7 +136,8 @@ def sections(ranking: "Comparison", top: int | None) -> list[Section]:
     return found + own
 
 
-def sheet(ranking: "Comparison", names: list[str]) -> paper.Sheet:
+@presenting.sheet.register(Comparison)
+def sheet(ranking: Comparison, names: list[str]) -> paper.Sheet:
     """Purity brings its chance level, and only the ranking's own measure is marked."""
     titles, rows = ["k"], []
     for name in names:
@@ -155,3 +156,8 @@ def sheet(ranking: "Comparison", names: list[str]) -> paper.Sheet:
     return paper.Sheet(
         "Clustering", titles, list(ranking.reports), [paper.Block("", rows)], caption
     )
+
+
+@presenting.figure.register(Comparison)
+def figure(result: Comparison, kind: str, top: int | None) -> Figure:
+    return against_k(result) if kind == "k" else dots(result, top)

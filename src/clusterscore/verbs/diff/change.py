@@ -2,15 +2,11 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
-from clusterscore.display.views import Section, View
-from clusterscore.inputs.dataset import Dataset, open_dataset
-from clusterscore.inputs.options import Labels, Options, check
 from clusterscore.inputs.plan.plan import Origin
-from clusterscore.inputs.plan.planning import Request
 from clusterscore.inputs.sources.links import connected
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.rules.rows import Rules
@@ -20,16 +16,14 @@ from clusterscore.table.groups import Groups
 from clusterscore.table.labels import Coded, Ints, Label
 from clusterscore.table.tally import sum_by
 from clusterscore.table.worst import largest_first
-from clusterscore.verbs.diff import views
-from clusterscore.verbs.diff.views import MERGED, NONE, REGROUPED, SAME, SPLIT
-from clusterscore.verbs.evaluate.notes import Note
-from clusterscore.verbs.result import SCHEMA, Json, Result, draw
+from clusterscore.verbs.result import SCHEMA, Json, Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Kind: TypeAlias = Literal["same", "split", "merged", "regrouped"]
 
+NONE, SAME, SPLIT, MERGED, REGROUPED = range(-1, 4)  # places in KINDS
 KINDS: tuple[Kind, ...] = ("same", "split", "merged", "regrouped")
 
 
@@ -115,10 +109,6 @@ class Change(Result):
         """How many of the old clusters had this fate."""
         return int((self.kinds[self.event_of_old] == KINDS.index(kind)).sum())
 
-    def summary(self) -> str:
-        """A sentence for a release note."""
-        return views.summary(self)
-
     def to_dict(self) -> Json:
         return {
             "schema": SCHEMA,
@@ -140,37 +130,6 @@ class Change(Result):
             "summary": self.summary(),
         }
 
-    @property
-    def notes(self) -> list[Note]:
-        return views.notes(self)
-
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
         """The flow from old clusters to new ones, for the `top` clusters of the largest events."""
-        return draw(views.flow(self, top), ax)
-
-    def _view(self, everything: bool, top: int | None) -> View:
-        return views.view(self, everything, top)
-
-    def _sections(self, top: int | None) -> list[Section]:
-        return views.sections(self, top)
-
-
-def request_for(old: Labels, new: Labels, options: Options, verb: str) -> Request:
-    check(options, verb, without=["sample"])
-    return Request(old, new, options, roles=("old", "new"))
-
-
-def change_of(dataset: Dataset) -> Change:
-    return Change(dataset.table(), dataset.rules, dataset.origin())
-
-
-def diff(old: Labels = None, new: Labels = None, **options: Unpack[Options]) -> Change:
-    """What changed from one clustering to another. The arguments are those of `evaluate`.
-
-    `ignore`, `noise` and `unassigned` apply to both sides alike.
-
-    >>> diff(list("aaaabb"), [1, 1, 2, 2, 3, 3]).summary()
-    '1 of 2 clusters split, none merged, and no other item moved.'
-    """
-    with open_dataset(request_for(old, new, options, "diff")) as dataset:
-        return change_of(dataset)
+        return self._draw(ax, "flow", top)

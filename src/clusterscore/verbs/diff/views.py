@@ -1,22 +1,18 @@
 """What a change says: its sentence, its events and its picture."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from clusterscore.display.figures import BLUE, GREEN, GREY, ORANGE, PALE, Flow
+from clusterscore.display.figures import BLUE, GREEN, GREY, ORANGE, PALE, Figure, Flow
 from clusterscore.display.strings import listed, name, shortened
 from clusterscore.display.views import Column, Grid, Section, View
 from clusterscore.errors import counted, number, quoted
 from clusterscore.table.labels import Label
 from clusterscore.table.worst import largest_first
-from clusterscore.verbs.evaluate.notes import CHOOSE, Note, about_options
+from clusterscore.verbs import presenting
+from clusterscore.verbs.diff.change import MERGED, SAME, Change
 from clusterscore.verbs.evaluate.views import FATES
+from clusterscore.verbs.notes import CHOOSE, Note, about_options
 
-if TYPE_CHECKING:
-    from clusterscore.verbs.diff.change import Change
-
-NONE, SAME, SPLIT, MERGED, REGROUPED = range(-1, 4)  # places in COLOURS, and in the kinds of event
 TOP, LISTED, PLOTTED = 10, 2_000, 30  # events printed, events on a page, clusters a side in a plot
 COLOURS = {"same": GREY, "split": BLUE, "merged": ORANGE, "regrouped": GREEN, "strays": PALE}
 COLUMNS = [
@@ -35,7 +31,8 @@ COLUMNS = [
 ]
 
 
-def summary(change: "Change") -> str:
+@presenting.summary.register(Change)
+def summary(change: Change) -> str:
     split, merged = change.count("split"), change.count("merged")
     regrouped = change.count("regrouped")
     clusters = counted(change.k_old, "cluster")
@@ -58,7 +55,8 @@ def summary(change: "Change") -> str:
     return f"{text} {listed(ids)}." if ids else text
 
 
-def notes(change: "Change") -> list[Note]:
+@presenting.notes.register(Change)
+def notes(change: Change) -> list[Note]:
     found = list(about_options(change.unmatched))
     if change.rules.unassigned is None and change.shared.noisy:
         noise = f"Noise, on some side for {counted(change.shared.noisy, 'item')},"
@@ -66,7 +64,7 @@ def notes(change: "Change") -> list[Note]:
     return found
 
 
-def events(change: "Change", top: int, changed: bool, most: int = 60) -> Grid:
+def events(change: Change, top: int, changed: bool, most: int = 60) -> Grid:
     """The largest events, with at most so many labels a side."""
 
     def names(labels: list[Label]) -> str:
@@ -83,7 +81,8 @@ def events(change: "Change", top: int, changed: bool, most: int = 60) -> Grid:
     )
 
 
-def view(change: "Change", everything: bool, top: int | None) -> View:
+@presenting.view.register(Change)
+def view(change: Change, everything: bool, top: int | None) -> View:
     origin, details = change.origin, []
     if origin.truth and origin.pred:
         details.append(f"From {quoted(origin.truth)} to {quoted(origin.pred)}.")
@@ -112,7 +111,7 @@ def view(change: "Change", everything: bool, top: int | None) -> View:
     )
 
 
-def flow(change: "Change", top: int | None) -> Flow:
+def flow(change: Change, top: int | None) -> Flow:
     """The clusters of the largest events, those that changed first."""
     table, most = change.table, top or PLOTTED
     rank = np.full(len(change.items), len(change.items))
@@ -164,7 +163,8 @@ def flow(change: "Change", top: int | None) -> Flow:
     return Flow(title, description, old_names, new_names, bands, legend)
 
 
-def sections(change: "Change", top: int | None) -> list[Section]:
+@presenting.sections.register(Change)
+def sections(change: Change, top: int | None) -> list[Section]:
     strays = (
         f"Strays ({change.strays:,}) went to a cluster with under a tenth of their old one, and "
         "are under a tenth of the new. ARI is the agreement on pairs of items: 0 by chance, 1 if "
@@ -187,3 +187,8 @@ def sections(change: "Change", top: int | None) -> list[Section]:
     if len(same) > len(rows):
         text += f" The largest {len(rows):,} are listed."
     return [*found, Section("What stayed", [text], Grid(columns, rows))]
+
+
+@presenting.figure.register(Change)
+def figure(result: Change, kind: str, top: int | None) -> Figure:
+    return flow(result, top)

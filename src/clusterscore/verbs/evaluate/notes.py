@@ -1,7 +1,6 @@
 """Notes that fire when a score would mislead, and stay quiet when it would not."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,22 +14,10 @@ from clusterscore.rules.rows import Policy
 from clusterscore.table.labels import mostly_fractions
 from clusterscore.table.scored import Scored
 from clusterscore.table.summary import Summary
+from clusterscore.verbs.notes import CHOOSE, Note, about_options, has_default_noise
 
 if TYPE_CHECKING:
     from clusterscore.verbs.evaluate.report import Report
-
-
-CHOOSE = "Choose with --unassigned (in Python, unassigned=)."
-
-
-@dataclass(frozen=True, slots=True)
-class Note:
-    code: str  # stable, for programs
-    message: str
-
-
-def within(name: str, notes: Sequence[Note]) -> list[Note]:
-    return [Note(note.code, f"In {quoted(name)}: {note.message}") for note in notes]
 
 
 def about_scores(report: "Report") -> Iterator[Note]:
@@ -119,11 +106,6 @@ def _convention(table: Summary) -> str:
     )
 
 
-def has_default_noise(selection: Selected) -> bool:
-    """Whether noise stands as a cluster only because no policy was chosen."""
-    return selection.rules.unassigned is None and selection.census.unassigned > 0
-
-
 def about_rows(selection: Selected) -> Iterator[Note]:
     census, rules = selection.census, selection.rules
     scored = rules.coverage(census).scored
@@ -153,12 +135,6 @@ def about_rows(selection: Selected) -> Iterator[Note]:
             "Python, sample=).",
         )
     yield from about_options(selection.unmatched)
-
-
-def about_options(unmatched: list[tuple[str, object]]) -> Iterator[Note]:
-    for keyword, value in unmatched:
-        side = "class" if keyword == "ignore" else "cluster"
-        yield Note("unmatched_value", f"The {keyword} value {quoted(value)} matches no {side}.")
 
 
 def score_under(selection: Selected, policy: Policy, name: str) -> float | None:

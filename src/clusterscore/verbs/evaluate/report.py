@@ -2,14 +2,11 @@
 
 from dataclasses import asdict
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Literal
 
-from clusterscore.display.views import Section, View
 from clusterscore.errors import InputError, option
-from clusterscore.inputs.dataset import Selected, open_dataset, plain_table, rules_in
-from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.dataset import Selected
 from clusterscore.inputs.plan.plan import Origin
-from clusterscore.inputs.plan.planning import Request
 from clusterscore.measures import majority, one_to_one
 from clusterscore.measures.catalogue import BCUBED, MEASURES, measure
 from clusterscore.rules.rows import UNSET, Coverage, Policy, Rules, Sample
@@ -19,10 +16,18 @@ from clusterscore.stats.jackknife import Interval
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Label
 from clusterscore.table.summary import Summary
-from clusterscore.verbs.evaluate import notes, records, views
-from clusterscore.verbs.evaluate.notes import Note
+from clusterscore.verbs.evaluate import notes, records
 from clusterscore.verbs.evaluate.records import Class, Cluster
-from clusterscore.verbs.result import SCHEMA, Json, Scores, check_kind, draw
+from clusterscore.verbs.notes import Note
+from clusterscore.verbs.result import (
+    SCHEMA,
+    Json,
+    Result,
+    add_scores,
+    check_kind,
+    if_available,
+    rules_in_force,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,13 +37,13 @@ NO_SAMPLED_INTERVAL = (
 )
 
 
-class Report(Scores):
+class Report(Result):
     """The scores of one table, after the rules for which rows count. Each is computed on first use.
 
     `ignore`, `noise`, `unassigned` and `sample` are as in `evaluate`.
     """
 
-    # For editors and type checkers. The values come from the catalogue, through __getattr__.
+    # For editors and type checkers. The values come from the catalogue.
     purity: float
     inverse_purity: float
     adjusted_purity: float
@@ -65,9 +70,6 @@ class Report(Scores):
     bcubed_precision: float
     bcubed_recall: float
     bcubed_f1: float
-
-    _measures = MEASURES
-    _no_attribute = "A report has no attribute"
 
     def __init__(
         self,
@@ -109,6 +111,11 @@ class Report(Scores):
             self._scores[name] = measure(name).score(self._table_for(measure(name).name))
         return self._scores[name]
 
+    def __contains__(self, name: object) -> bool:
+        return name in (class_sample.NAMES if self.is_sample else MEASURES)
+
+    __iter__ = None  # or Python would try result[0]
+
     def _table_for(self, what: str) -> Summary:
         if self.is_sample:
             raise InputError(
@@ -125,6 +132,7 @@ class Report(Scores):
         return class_sample.of_table(self.selection.scored, by_size)
 
     @property
+    @if_available
     def floor(self) -> float:
         """The largest class's share: the purity of a single cluster."""
         return majority.floor(self._table_for("purity's floor"))
@@ -178,6 +186,7 @@ class Report(Scores):
         return permutation.p_value(measure(name), self._table_for("a p-value"), shuffles, rng)
 
     @cached_property
+    @if_available
     def clusters(self) -> list[Cluster]:
         """A record for each cluster, most misplaced items first."""
         columns = records.cluster_columns(self._table_for("each cluster's purity").details.whole())
@@ -190,6 +199,7 @@ class Report(Scores):
         return list(map(Class, *(column.tolist() for column in columns)))
 
     @cached_property
+    @if_available
     def matching(self) -> dict[Label, Label]:
         """The one-to-one {cluster: class} that places the most items."""
         cells, table = (
@@ -227,10 +237,6 @@ class Report(Scores):
         message = f"Left out, as matching {reason}: {', '.join(slow)}.{advice}"
         return scores, [Note("costly_matching", message)]
 
-    def summary(self) -> str:
-        """Two or three sentences for a reader who has never heard of ARI."""
-        return views.summary(self)
-
     def to_dict(self) -> Json:
         scores, more_notes = self.all_scores()
         clusters: list[Json] = []
@@ -267,7 +273,7 @@ class Report(Scores):
             "truth": self.origin.truth,
             "pred": self.origin.pred,
             "weight": self.weight,
-            "rules": views.rules_in_force(self.selection, self.origin),
+            "rules": rules_in_force(self.selection, self.origin),
             "se": dict.fromkeys(MEASURES) | {name: self.se(name) for name in erring},
             "intervals": dict.fromkeys(MEASURES)
             | {x: y and asdict(y) for x, y in intervals.items()},
@@ -286,39 +292,7 @@ class Report(Scores):
         `top` is how many groups to show. `order="labels"` keeps them in their labels' own order.
         """
         check_kind(kind, "table", "clusters")
-        return draw(views.figure(self, kind, top, order), ax)
-
-    def _view(self, everything: bool, top: int | None) -> View:
-        return views.view(self, everything, top)
-
-    def _sections(self, top: int | None) -> list[Section]:
-        return views.sections(self, top)
+        return self._draw(ax, kind, top, order=order)
 
 
-def evaluate(truth: Labels = None, pred: Labels = None, **options: Unpack[Options]) -> Report:
-    """Score a clustering against known labels.
-
-    Args:
-        truth: Each item's class: an array, list, Series, dict or `links`, or a column of `data`.
-        pred: Each item's cluster, likewise.
-        data: A dataframe, a path or `read(...)`; or a list of two, the truth's first.
-        id: The column or columns that pair the rows of two inputs.
-        by_order: Pair rows by position, whatever their indexes say.
-        weights: A number for each row, or a column of them.
-        weights_are: "counts" if a row stands for that many items, or "sizes" if it is one item.
-        ignore: Truth labels that mean "unknown", or None. Their rows are left out and counted.
-        noise: Cluster labels that mean "no cluster"; None for none. By default, -1.
-        unassigned: What rows with noise or no cluster become: "cluster" (one extra cluster),
-            "singletons" or "drop". Unset, noise is scored as it stands and no cluster is refused.
-        sample: How a partial truth was labelled: single "rows", or whole "classes", or
-            "classes_by_size" if those were found by drawing rows.
-
-    >>> report = evaluate(list("AAAAAABBBB"), [1, 1, 1, 1, 2, 2, 1, 2, 2, 2])
-    >>> report.purity, report.k, report.floor, round(report.chance("purity"), 4)
-    (0.7, 2, 0.6, 0.6619)
-    """
-    check(options, "evaluate")
-    if table := plain_table(truth, pred, options):
-        return Report.of(Selection.of(table, rules_in(options)), Origin())
-    with open_dataset(Request(truth, pred, options)) as dataset:
-        return Report.of(dataset.selection(), dataset.origin())
+add_scores(Report, MEASURES)

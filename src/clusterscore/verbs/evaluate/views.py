@@ -1,12 +1,11 @@
 """What a report says: its sentences, its printed view and its page."""
 
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from clusterscore.display.figures import Figure
 from clusterscore.display.strings import amount, percent
 from clusterscore.display.views import Column, Grid, Section, View
 from clusterscore.errors import counted, examples, number, quoted
-from clusterscore.inputs.dataset import Selected
 from clusterscore.inputs.plan.plan import Origin
 from clusterscore.measures import shuffled
 from clusterscore.measures.catalogue import MEASURES
@@ -14,12 +13,10 @@ from clusterscore.rules.rows import UNSET, Coverage, Policy
 from clusterscore.stats import class_sample
 from clusterscore.stats.jackknife import CAVEAT
 from clusterscore.table.worst import Fault
+from clusterscore.verbs import presenting
 from clusterscore.verbs.evaluate import figures, group_views
-from clusterscore.verbs.evaluate.notes import Note
-from clusterscore.verbs.result import Json
-
-if TYPE_CHECKING:
-    from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.notes import Note
 
 MAIN = [
     "purity",
@@ -46,7 +43,8 @@ PURITY = [
 ]
 
 
-def summary(report: "Report") -> str:
+@presenting.summary.register(Report)
+def summary(report: Report) -> str:
     table = report.selection.summary
     if report.is_sample:
         return (
@@ -75,14 +73,14 @@ def summary(report: "Report") -> str:
     return text
 
 
-def _pairs(report: "Report") -> str:
+def _pairs(report: Report) -> str:
     return (
         f"{percent(report.pair_precision)} of the pairs that share a cluster are right, and "
         f"{percent(report.pair_recall)} of the true pairs are found"
     )
 
 
-def _faults(report: "Report", classes: str) -> str:
+def _faults(report: Report, classes: str) -> str:
     table = report.selection.summary
     split = table.classes.total(table.details.main_parts < table.classes.sizes)
     merged = table.clusters.total(table.details.majorities < table.clusters.sizes)
@@ -92,23 +90,6 @@ def _faults(report: "Report", classes: str) -> str:
         f"{split:,} {among} {'is' if split == 1 else 'are'} split, and {merged:,} of {clusters} "
         f"{'merges' if merged == 1 else 'merge'} several."
     )
-
-
-def rules_in_force(selection: Selected, origin: Origin) -> Json:
-    rules = selection.rules
-
-    def as_json(values: list[object]) -> list[object]:
-        return [x if isinstance(x, str | int) else str(x) for x in values]
-
-    return {
-        "ignore": [] if rules.ignore is UNSET else as_json(rules.ignore),
-        "noise": selection.noise_labels if rules.noise is UNSET else as_json(rules.noise),
-        "unassigned": rules.unassigned,
-        "sample": rules.sample,
-        "weights": origin.weights,
-        "weights_are": selection.weights_are,
-        "similar": origin.similar,
-    }
 
 
 def what_was_read(origin: Origin) -> list[str]:
@@ -140,7 +121,7 @@ def rows_left_out(
     ]
 
 
-def rules_applied(report: "Report") -> list[str]:
+def rules_applied(report: Report) -> list[str]:
     selection, rows = report.selection, report.coverage
     rules, unit = selection.rules, selection.census.unit
     lines = rows_left_out(rows, unit, rules.ignore, selection.census.empty > 0)
@@ -167,12 +148,13 @@ def rules_applied(report: "Report") -> list[str]:
     return lines
 
 
-def headline(report: "Report") -> str:
+def headline(report: Report) -> str:
     classes = counted(report.n_classes, "sampled class" if report.is_sample else "class")
     return f"{counted(report.n, 'item')}, {classes}, k = {counted(report.k, 'cluster')}"
 
 
-def view(report: "Report", everything: bool, top: int | None) -> View:
+@presenting.view.register(Report)
+def view(report: Report, everything: bool, top: int | None) -> View:
     scores, costly = score_grid(report, everything)
     grids = [scores]
     lists: list[tuple[str, Fault]] = [("Most mixed clusters", "mixed"), _classes_fault(report)]
@@ -185,13 +167,13 @@ def view(report: "Report", everything: bool, top: int | None) -> View:
     return View(headline(report), details, grids, report.summary(), messages)
 
 
-def _classes_fault(report: "Report") -> tuple[str, Fault]:
+def _classes_fault(report: Report) -> tuple[str, Fault]:
     if report.selection.summary.has_tiny_classes and not report.is_sample:
         return "Most split classes", "split"
     return "Worst matched classes", "unmatched"
 
 
-def score_grid(report: "Report", everything: bool, title: str = "") -> tuple[Grid, list[Note]]:
+def score_grid(report: Report, everything: bool, title: str = "") -> tuple[Grid, list[Note]]:
     named = Column(title, align="left")
     if report.is_sample:
         rows = [
@@ -220,7 +202,8 @@ def score_grid(report: "Report", everything: bool, title: str = "") -> tuple[Gri
     return Grid(columns, rows, caption=caption), costly
 
 
-def figure(report: "Report", kind: str, top: int | None, order: str = "match") -> Figure:
+@presenting.figure.register(Report)
+def figure(report: Report, kind: str, top: int | None, order: str = "match") -> Figure:
     if report.is_sample:
         title = f"The labelled rows of {counted(report.n_classes, 'sampled class')}"
     else:
@@ -230,7 +213,8 @@ def figure(report: "Report", kind: str, top: int | None, order: str = "match") -
     return picture(report.selection.scored, title, top, order)
 
 
-def sections(report: "Report", top: int | None) -> list[Section]:
+@presenting.sections.register(Report)
+def sections(report: Report, top: int | None) -> list[Section]:
     floor = "Each measure is explained at the end. The floor is the purity of a single cluster."
     found = [Section("Scores", [] if report.is_sample else [floor], score_grid(report, False)[0])]
     if report.selection.has_all_cells or report.is_sample:
@@ -246,7 +230,7 @@ def sections(report: "Report", top: int | None) -> list[Section]:
     return [*found, _every_measure(report)]
 
 
-def _every_group(report: "Report", title: str, fault: Fault, order: str) -> Section:
+def _every_group(report: Report, title: str, fault: Fault, order: str) -> Section:
     table = report.selection.summary
     groups, largest = (
         (table.clusters, table.details.majorities)
@@ -265,7 +249,7 @@ def _every_group(report: "Report", title: str, fault: Fault, order: str) -> Sect
     return Section(title, [text], group_views.grid(noun, listed, fault, on_page=True))
 
 
-def _under_each_policy(report: "Report") -> Section:
+def _under_each_policy(report: Report) -> Section:
     selection, rows, marks = report.selection, [], []
     for policy in get_args(Policy):
         other = selection.under(policy)
@@ -306,7 +290,7 @@ def column_of(name: str, spare: bool = False) -> Column:
     return Column(MEASURES[name].title, MEASURES[name].meaning, spare=spare)
 
 
-def _every_measure(report: "Report") -> Section:
+def _every_measure(report: Report) -> Section:
     scores, costly = report.all_scores()
     rows = []
     for x in MEASURES.values():

@@ -2,22 +2,19 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clusterscore.display.views import Section, View
 from clusterscore.errors import InputError, counted
-from clusterscore.inputs.memberships import Memberships, read_memberships
-from clusterscore.inputs.options import Labels, Options, check
+from clusterscore.inputs.memberships import Memberships
 from clusterscore.inputs.sources.ids import id_order
 from clusterscore.measures import overlapping
 from clusterscore.measures.overlapping import OVERLAP_MEASURES, PAIR_MEASURES
 from clusterscore.table.labels import Floats, Label
 from clusterscore.table.worst import largest_first
-from clusterscore.verbs.evaluate.notes import Note, about_options
-from clusterscore.verbs.overlap import views
-from clusterscore.verbs.result import SCHEMA, Json, Scores, draw
+from clusterscore.verbs.notes import Note, about_options
+from clusterscore.verbs.result import SCHEMA, Json, Result, add_scores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,10 +32,10 @@ class Match:
     shared: int
 
 
-class Covers(Scores):
+class Covers(Result):
     """What `overlap` returns. Each score is computed on first use."""
 
-    # For editors and type checkers. The values come from the catalogue, through __getattr__.
+    # For editors and type checkers. The values come from the catalogue.
     purity: float
     inverse_purity: float
     omega: float
@@ -48,9 +45,6 @@ class Covers(Scores):
     bcubed_precision: float
     bcubed_recall: float
     bcubed_f1: float
-
-    _measures = OVERLAP_MEASURES
-    _no_attribute = "Covers have no attribute"
 
     def __init__(self, memberships: Memberships) -> None:
         self.cover, self.origin, self._memberships = (
@@ -70,6 +64,11 @@ class Covers(Scores):
         if name not in self._scores:
             self._scores[name] = OVERLAP_MEASURES[name].score(self.cover)  # type: ignore[arg-type]
         return self._scores[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in OVERLAP_MEASURES
+
+    __iter__ = None  # or Python would try result[0]
 
     @property
     def floor(self) -> float:
@@ -154,9 +153,6 @@ class Covers(Scores):
             found.append(Note("costly_pairs", message))
         return found
 
-    def summary(self) -> str:
-        return views.summary(self)
-
     def to_dict(self) -> Json:
         return {
             "schema": SCHEMA,
@@ -180,13 +176,7 @@ class Covers(Scores):
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
         """How many items the `top` classes share with the clusters that fit them best."""
-        return draw(views.heat_map(self, top), ax)
-
-    def _view(self, everything: bool, top: int | None) -> View:
-        return views.view(self, top)
-
-    def _sections(self, top: int | None) -> list[Section]:
-        return views.sections(self, top)
+        return self._draw(ax, "table", top)
 
 
 def _check_name(name: str) -> None:
@@ -196,14 +186,4 @@ def _check_name(name: str) -> None:
         )
 
 
-def overlap(truth: Labels = None, pred: Labels = None, **options: Unpack[Options]) -> Covers:
-    """Score groups that may overlap. The items are the ids on either side.
-
-    Each side is lists of members, a dict of id to labels, a 0/1 matrix of items by groups, or a
-    column of `data` in which an `id` may repeat. A missing, ignored or noise label is no group.
-
-    >>> round(overlap([[0, 1, 2, 3], [3, 4, 5, 6]], [[0, 1, 2], [2, 3, 4, 5, 6]]).omega, 3)
-    0.507
-    """
-    check(options, "overlap", without=["weights", "weights_are", "unassigned", "sample"])
-    return Covers(read_memberships(truth, pred, options))
+add_scores(Covers, OVERLAP_MEASURES)

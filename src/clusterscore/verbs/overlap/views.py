@@ -1,24 +1,22 @@
 """What the scores of overlapping groups say: in a sentence, on a screen and on a page."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from clusterscore.display.figures import HeatMap
+from clusterscore.display.figures import Figure, HeatMap
 from clusterscore.display.strings import name, percent, shortened
 from clusterscore.display.views import Column, Grid, Section, View
 from clusterscore.errors import counted, number
 from clusterscore.measures.overlapping import OVERLAP_MEASURES
 from clusterscore.table.worst import largest_first
+from clusterscore.verbs import presenting
 from clusterscore.verbs.evaluate import views as report_views
 from clusterscore.verbs.evaluate.figures import MOST, USUAL
 from clusterscore.verbs.evaluate.views import LISTED, TOP, ZERO
-
-if TYPE_CHECKING:
-    from clusterscore.verbs.overlap.covers import Covers, Match
+from clusterscore.verbs.overlap.covers import Covers, Match
 
 
-def summary(covers: "Covers") -> str:
+@presenting.summary.register(Covers)
+def summary(covers: Covers) -> str:
     f1 = covers.cover.classes.largest(covers.cover.f1)
     exact, missed = int((f1 == 1).sum()), int((f1 < 0.5).sum())
     text = (
@@ -32,7 +30,7 @@ def summary(covers: "Covers") -> str:
     return f"{text}, and no cluster matches {missed:,} of them even by half."
 
 
-def _scores(covers: "Covers", on_page: bool) -> Grid:
+def _scores(covers: Covers, on_page: bool) -> Grid:
     rows = []
     for x, score in covers.all_scores().items():
         if score is not None:
@@ -84,7 +82,8 @@ def _matches(title: str, matches: "list[Match]") -> Grid:
     return Grid(columns, rows)
 
 
-def view(covers: "Covers", top: int | None) -> View:
+@presenting.view.register(Covers)
+def view(covers: Covers, everything: bool, top: int | None) -> View:
     details = report_views.what_was_read(covers.origin)
     for side, noun in ("truth", "classes"), ("pred", "clusters"):
         several, none = covers.memberships[side].values()
@@ -102,7 +101,7 @@ def view(covers: "Covers", top: int | None) -> View:
     return View(headline, details, grids, covers.summary(), [note.message for note in covers.notes])
 
 
-def heat_map(covers: "Covers", top: int | None) -> HeatMap:
+def heat_map(covers: Covers, top: int | None) -> HeatMap:
     """The largest classes, the clusters that fit them best, and then the largest clusters."""
     cover, most = covers.cover, min(top or USUAL, MOST)
     classes = largest_first(cover.classes.sizes, most)
@@ -131,7 +130,8 @@ def heat_map(covers: "Covers", top: int | None) -> HeatMap:
     return HeatMap(title, description, down, across, amounts, (len(down), len(across)))
 
 
-def sections(covers: "Covers", top: int | None) -> list[Section]:
+@presenting.sections.register(Covers)
+def sections(covers: Covers, top: int | None) -> list[Section]:
     found = [Section("Scores", grid=_scores(covers, on_page=True), figures=[heat_map(covers, top)])]
     for title, noun, count in (
         ("Classes", "class", covers.n_classes),
@@ -145,3 +145,8 @@ def sections(covers: "Covers", top: int | None) -> list[Section]:
             text += f" {len(matches):,} are listed, and {count - len(matches):,} are left out."
         found.append(Section(title, [text], _matches(noun, matches)))
     return found
+
+
+@presenting.figure.register(Covers)
+def figure(result: Covers, kind: str, top: int | None) -> Figure:
+    return heat_map(result, top)

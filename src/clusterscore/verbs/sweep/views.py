@@ -1,7 +1,6 @@
 """What a sweep says: its sentence, its telling cuts and its curves."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,17 +9,16 @@ from clusterscore.display.views import Column, Grid, Section, View
 from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.labels import Ints
+from clusterscore.verbs import presenting
 from clusterscore.verbs.compare.views import purity_curves
 from clusterscore.verbs.evaluate import views as report_views
 from clusterscore.verbs.evaluate.views import PURITY, K, column_of
-
-if TYPE_CHECKING:
-    from clusterscore.verbs.sweep.sweep import Sweep
+from clusterscore.verbs.sweep.curve import Sweep
 
 PRINTED, LISTED, PLOTTED = 6, 1_000, 600  # cuts
 
 
-def _threshold(curve: "Sweep", cut: int) -> str:
+def _threshold(curve: Sweep, cut: int) -> str:
     """The shortest number that gives this very cut."""
     exact, is_tree = float(curve.threshold[cut]), curve.ids is None
     coarser = (
@@ -37,7 +35,8 @@ def _threshold(curve: "Sweep", cut: int) -> str:
     return f"{exact:.4g}" if curve.tied[cut] else repr(exact)
 
 
-def summary(curve: "Sweep") -> str:
+@presenting.summary.register(Sweep)
+def summary(curve: Sweep) -> str:
     best, title = curve.best, MEASURES[curve.by].title
     if curve.by == "ari":
         height = "" if curve.best_threshold is None else f" (height {_threshold(curve, best)})"
@@ -58,7 +57,7 @@ def summary(curve: "Sweep") -> str:
     )
 
 
-def _spread(curve: "Sweep", most: int) -> Ints:
+def _spread(curve: Sweep, most: int) -> Ints:
     """Some cuts from all over, with the best and its neighbours."""
     last, best = len(curve.k) - 1, curve.best
     if last < most:
@@ -74,7 +73,7 @@ def _spread(curve: "Sweep", most: int) -> Ints:
     return np.unique(places.clip(0, last).astype(np.int64))
 
 
-def _grid(curve: "Sweep", cuts: Ints, everything: bool) -> Grid:
+def _grid(curve: Sweep, cuts: Ints, everything: bool) -> Grid:
     shows_purity = curve.by == "ari" and len(cuts) <= 100  # each chance level takes a while
     names = (
         ["ari", "v_measure"]
@@ -102,7 +101,8 @@ def _grid(curve: "Sweep", cuts: Ints, everything: bool) -> Grid:
     return Grid(columns, rows, marks)
 
 
-def view(curve: "Sweep", everything: bool, top: int | None) -> View:
+@presenting.view.register(Sweep)
+def view(curve: Sweep, everything: bool, top: int | None) -> View:
     classes = counted(
         curve.selection.summary.classes.count, "sampled class" if curve.is_sample else "class"
     )
@@ -120,14 +120,14 @@ def view(curve: "Sweep", everything: bool, top: int | None) -> View:
     return View(headline, details, [grid], curve.summary(), [note.message for note in curve.notes])
 
 
-def against_k(curve: "Sweep") -> Curves:
+def against_k(curve: Sweep) -> Curves:
     cuts = _spread(curve, PLOTTED)
     purity, ari = curve["purity"][cuts], curve["ari"][cuts]
     k, chance = np.array([*curve.chance.items()]).T
     return purity_curves(curve.k[cuts], purity, (k, chance), ari, curve.floor, curve.best_k)
 
 
-def against_threshold(curve: "Sweep") -> Curves:
+def against_threshold(curve: Sweep) -> Curves:
     """In steps: a cut holds from its own threshold to that of the next coarser one."""
     cuts, has_heights = _spread(curve, PLOTTED), curve.best_threshold is not None
     x = (curve.threshold if has_heights else curve.k)[cuts]
@@ -149,9 +149,15 @@ def against_threshold(curve: "Sweep") -> Curves:
     return Curves(title, description, axis, series, best, counts_clusters=not has_heights)
 
 
-def sections(curve: "Sweep") -> list[Section]:
+@presenting.sections.register(Sweep)
+def sections(curve: Sweep, top: int | None) -> list[Section]:
     figures: list[Figure] = [against_k(curve)] if curve.by == "ari" else []
     cuts = _spread(curve, 60 if curve.by == "ari" else LISTED)
     text = [f"{len(cuts):,} of the {len(curve.k):,} cuts are listed. The JSON has them all."]
     listing = Section("Cuts", text if len(cuts) < len(curve.k) else [], _grid(curve, cuts, False))
     return [Section("Curves", figures=[*figures, against_threshold(curve)]), listing]
+
+
+@presenting.figure.register(Sweep)
+def figure(result: Sweep, kind: str, top: int | None) -> Figure:
+    return against_k(result) if kind == "k" else against_threshold(result)

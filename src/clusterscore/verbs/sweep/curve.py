@@ -1,32 +1,22 @@
 """Every cut of a tree, or every threshold on scored links, scored in one pass."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clusterscore.chance.purity import expected_misplaced
-from clusterscore.display.views import Section, View
 from clusterscore.errors import InputError
-from clusterscore.files.workspace import Workspace
-from clusterscore.inputs.dataset import open_dataset
-from clusterscore.inputs.options import Labels, Options, check
 from clusterscore.inputs.plan.plan import Origin
-from clusterscore.inputs.plan.planning import Request, open_source
-from clusterscore.inputs.sources.links import LinkedIds, Links
-from clusterscore.inputs.sources.source import names_file
 from clusterscore.measures import majority
-from clusterscore.rules import sampling
-from clusterscore.rules.rows import Coverage, Rules
+from clusterscore.rules.rows import Coverage
 from clusterscore.rules.selection import Selection
-from clusterscore.table.counted import Table
 from clusterscore.table.forest import Forest
-from clusterscore.table.labels import Array, Coded, Floats, Ints, Mask
-from clusterscore.verbs.evaluate.notes import Note, about_options
-from clusterscore.verbs.result import SCHEMA, Json, Result, check_kind, draw
-from clusterscore.verbs.sweep import curves, views
+from clusterscore.table.labels import Array, Floats, Ints, Mask
+from clusterscore.verbs.notes import Note, about_options
+from clusterscore.verbs.result import SCHEMA, Json, Result, check_kind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -99,7 +89,7 @@ class Sweep(Result):
     def coverage(self) -> Coverage:
         return self.selection.rules.coverage(self.selection.census)
 
-    @property
+    @cached_property
     def notes(self) -> list[Note]:
         return list(about_options([x for x in self.selection.unmatched if x[0] == "ignore"]))
 
@@ -107,6 +97,11 @@ class Sweep(Result):
         if name not in self.scores:
             raise InputError(f"This sweep has no {name!r}. Choose from: {', '.join(self.scores)}.")
         return self.scores[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.scores
+
+    __iter__ = None  # or Python would try result[0]
 
     def cut(self, k: int) -> Ints | dict[Hashable, int]:
         """Each item's cluster at exactly k clusters: an array for a tree, or by id for links."""
@@ -130,9 +125,6 @@ class Sweep(Result):
             np.searchsorted(self.k[:-1], np.geomspace(self.k[0], self.k[-1], GRID).round())
         ]
         return {k: self.chance_at(k) for k in sorted({*grid.tolist(), self.best_k})}
-
-    def summary(self) -> str:
-        return views.summary(self)
 
     def to_dict(self) -> Json:
         has_heights = self.best_threshold is not None
@@ -162,86 +154,4 @@ class Sweep(Result):
         """
         kind = kind or ("k" if self.by == "ari" else "threshold")
         check_kind(kind, "k", "threshold")
-        return draw(views.against_k(self) if kind == "k" else views.against_threshold(self), ax)
-
-    def _view(self, everything: bool, top: int | None) -> View:
-        return views.view(self, everything, top)
-
-    def _sections(self, top: int | None) -> list[Section]:
-        return views.sections(self)
-
-
-def sweep(truth: Labels, tree: object, **options: Unpack[Options]) -> Sweep:
-    """Score every threshold on scored `links`, or every cut of a tree.
-
-    A tree is a SciPy linkage matrix, a file of one, or a fitted AgglomerativeClustering, and then
-    `truth` is in the order of its leaves. Items with a missing or ignored label still join their
-    neighbours, and are not scored. `data`, `id`, `ignore` and `sample` are as in `evaluate`.
-
-    >>> curve = sweep(["a", "a", "b"], [[0, 1, 0.1, 2], [2, 3, 0.9, 3]])
-    >>> curve.best_k, curve["ari"].tolist()
-    (2, [0.0, 1.0, 0.0])
-    """
-    check(options, "sweep", without=["weights", "weights_are", "noise", "unassigned", "by_order"])
-    read = _with_links if isinstance(tree, Links) else _with_tree
-    labels, forest, ids, rules, origin = read(truth, tree, options)
-
-    together = Coded(np.zeros(len(labels), np.int64), np.arange(1))
-    selection = Selection.of(Table.from_rows(labels, together), replace(rules, noise=None))
-    replace(selection.rules, sample="rows").check(selection.census)
-    classes = selection.cells_of(labels, together)
-    sizes = forest.spans.totals(classes >= 0)
-    purity = None
-    if rules.samples_classes:
-        scores = curves.of_a_sample(classes, forest, sizes, rules.sample == "classes_by_size")
-    else:
-        scores, purity = curves.of_every_cut(classes, forest, sizes, selection.summary)
-    curve = Sweep(scores, purity if ids is None else None, origin, selection, forest, sizes, ids)
-    if rules.sample is None and selection.census.no_truth:
-        _refuse_unstated_sample(curve)
-    return curve
-
-
-def _with_links(
-    truth: Labels, links: Labels, options: Options
-) -> tuple[Coded, Forest, Array | None, Rules, Origin]:
-    if links.scores is None:
-        raise InputError("A sweep needs each link's score: pass it to links() after the two ids.")
-    with open_dataset(Request(truth, LinkedIds(links, apart=True), options)) as dataset:
-        rows, origin = dataset.each_row(0), dataset.origin()
-    row_of = rows.linked
-    assert row_of is not None
-    forest = Forest.of_links(row_of[links.left], row_of[links.right], links.scores, len(rows.truth))
-    return rows.truth, forest, rows.ids, dataset.rules, origin
-
-
-def _with_tree(
-    truth: Labels, tree: object, options: Options
-) -> tuple[Coded, Forest, Array | None, Rules, Origin]:
-    if hasattr(truth, "keys") and not hasattr(truth, "index"):
-        raise InputError("A tree's leaves have no ids. Give the truth as a sequence in leaf order.")
-    if names_file(tree):
-        with Workspace() as space:
-            source = open_source(tree, "the tree", ["#4"], space)
-            if source.width != 4:
-                raise InputError(
-                    f"{source.title} is no linkage matrix, which has 4 columns. If it holds links, "
-                    "name their score: with --pred in the command, or in links()."
-                )
-            tree = np.stack([*map(source.weights, source.load(range(source.width)))], axis=1)
-    with open_dataset(Request(truth, {}, options, is_truth_only=True)) as dataset:
-        labels, origin = dataset.rows([]).truth, dataset.plan.origin(None)
-    return labels, Forest.of_tree(tree, len(labels)), None, dataset.rules, origin
-
-
-def _refuse_unstated_sample(curve: Sweep) -> None:
-    """A tree's fine cuts always leave most clusters unlabelled, so only its best cut is judged."""
-    unlabelled, hidden = curves.unlabelled(curve.forest, curve.sizes)
-    suspects = np.flatnonzero(sampling.looks_like_classes(curve.k, unlabelled, hidden))
-    if curve.best in suspects:
-        cut = curve.best
-    elif curve.ids is not None and len(suspects):
-        cut = suspects[-1]
-    else:
-        return
-    raise sampling.unstated_sample(int(curve.k[cut]), int(unlabelled[cut]), int(hidden[cut]))
+        return self._draw(ax, kind, None)

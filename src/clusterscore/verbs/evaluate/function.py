@@ -1,0 +1,50 @@
+"""The function `evaluate`: from its arguments to its result."""
+
+from __future__ import annotations
+
+from clusterscore.inputs.dataset import open_dataset, plain_table, rules_in
+from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
+from clusterscore.inputs.plan.plan import Origin
+from clusterscore.inputs.plan.planning import Request
+from clusterscore.rules.rows import UNSET, Policy, Sample
+from clusterscore.rules.selection import Selection
+from clusterscore.table.weights import WeightsAre
+from clusterscore.verbs.evaluate.report import Report
+
+
+@described
+def evaluate(
+    truth: Labels = None,
+    pred: Labels = None,
+    *,
+    data: Data = None,
+    id: Columns = None,
+    by_order: bool = False,
+    weights: Labels = None,
+    weights_are: WeightsAre | None = None,
+    ignore: Marks = UNSET,
+    noise: Marks = UNSET,
+    unassigned: Policy | None = None,
+    sample: Sample | None = None,
+) -> Report:
+    """Score a clustering against known labels.
+
+    >>> report = evaluate(list("AAAAAABBBB"), [1, 1, 1, 1, 2, 2, 1, 2, 2, 2])
+    >>> report.purity, report.k, report.floor, round(report.chance("purity"), 4)
+    (0.7, 2, 0.6, 0.6619)
+    """
+    options = Options(
+        data=data,
+        id=id,
+        by_order=by_order,
+        weights=weights,
+        weights_are=weights_are,
+        ignore=ignore,
+        noise=noise,
+        unassigned=unassigned,
+        sample=sample,
+    )
+    if table := plain_table(truth, pred, options):
+        return Report.of(Selection.of(table, rules_in(options)), Origin())
+    with open_dataset(Request(truth, pred, options)) as dataset:
+        return Report.of(dataset.selection(), dataset.origin())
