@@ -32,7 +32,7 @@ TABLES = {
 
 @pytest.mark.parametrize("counts", TABLES.values(), ids=TABLES)
 def test_ami_equals_sixty_digit_arithmetic(counts):
-    table = oracles.from_counts(counts).selection.summary
+    table = oracles.from_counts(counts)._selection.summary
     for mean, value in oracles.ami(counts).items():
         assert abs(MEASURES["ami"].score(table, mean=mean) - value) < 1e-12, mean
 

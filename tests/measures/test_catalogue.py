@@ -28,7 +28,7 @@ def test_published_tables(case):
 @given(labelings(groups=4))
 def test_scores_equal_their_definitions(labels):
     report = cs.evaluate(*labels)
-    assume(not report.selection.summary.trivial)
+    assume(not report._selection.summary.trivial)
     expected = oracles.scores(*labels)
     assert set(MEASURES) - set(expected) == {"ari", "ami", "adjusted_purity"}  # tested by shuffling
     assert {name: report[name] for name in expected} == pytest.approx(expected, abs=1e-12)
@@ -46,7 +46,7 @@ def test_chance_is_the_mean_over_all_shuffles(truth, pred):
             assert chance == pytest.approx(fmean(other[name] for other in shuffled), abs=1e-12), (
                 name
             )
-    if not report.selection.summary.trivial:
+    if not report._selection.summary.trivial:
         for adjusted, plain in {"ari": "rand", "ami": "nmi", "adjusted_purity": "purity"}.items():
             mean = fmean(other[plain] for other in shuffled)
             assert report[adjusted] == pytest.approx((report[plain] - mean) / (1 - mean), abs=1e-12)
@@ -73,7 +73,7 @@ def test_splitting_never_lowers_purity(labels, random):
 def test_formulas_stay_in_range_without_clipping(labels):
     report = cs.evaluate(*labels)
     for name, measure in MEASURES.items():
-        raw = measure.function(measure.family.observed(report.selection.summary))
+        raw = measure.function(measure.family.observed(report._selection.summary))
         for value in (raw, report.chance(name) or 0):
             assert measure.low - 1e-12 <= value <= measure.high + 1e-12, name
 

@@ -16,7 +16,7 @@ def test_one_update_for_each_cell_equals_leaving_out_each_item(name):
     truth, pred = noisy(40, 4)
     pred[:6] = -1
     report = cs.evaluate(truth, pred, unassigned="singletons")
-    selection = report.selection
+    selection = report._selection
     found = left_out(cs.MEASURES[name], selection.summary)[
         selection.cells_of(code(truth), code(pred))
     ]

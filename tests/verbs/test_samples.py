@@ -51,7 +51,7 @@ def test_estimates_centre_on_the_whole_and_errors_match_their_spread(name):
     estimates = [report[name] for report in reports]
     assert np.mean(estimates) == pytest.approx(cs.evaluate(truth, preds["eager"])[name], abs=0.004)
     assert np.mean([x.se(name) for x in reports]) == pytest.approx(np.std(estimates), rel=0.2)
-    assert "too narrow" in reports[0].why_no_interval(name)
+    assert "few largest errors" in reports[0].why_no_interval(name)
 
 
 def test_a_comparison_ranks_by_pair_f1_with_paired_errors():

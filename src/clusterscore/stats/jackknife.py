@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clusterscore.errors import InputError, option
 from clusterscore.measures import information
 from clusterscore.measures.catalogue import (
     ADJUSTED_INFORMATION,
@@ -90,8 +89,6 @@ def standard_error(values: Floats, items: Ints) -> float:
 
 def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     """An interval, or the reason why none has known coverage."""
-    if not 0 < level < 1:
-        raise InputError(f"{option('level', level)} must lie between 0 and 1, as 0.95 does.")
     if reason := why_no_error(measure, table):
         return reason
     if measure.family is ADJUSTED_INFORMATION:  # in a population, chance adjusts nothing

@@ -17,11 +17,11 @@ from clusterscore.inputs.rows import Rows
 from clusterscore.inputs.sources.ids import id_order
 from clusterscore.rules.rows import UNSET, Policy, Sample
 from clusterscore.rules.selection import Selection
-from clusterscore.table.labels import Ints, Label, is_none, objects
+from clusterscore.table.labels import Array, Ints, Label, is_none, objects
 from clusterscore.table.scored import Scored
 from clusterscore.table.weights import WeightsAre
 from clusterscore.verbs.diff.change import Change
-from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.evaluate.report import report_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ class Listing(list[Row]):
         return as_csv(lines)
 
 
-def _columns(rows: Rows, chosen: Ints, cells: Ints, table: Scored, last: Labels) -> list[list[Any]]:
+def _columns(rows: Rows, chosen: Ints, cells: Ints, table: Scored, last: Array) -> list[list[Any]]:
     """The id, class and cluster of the chosen rows, and a `last` label that each cell has."""
     ids = chosen + 1
     if rows.ids is not None:
@@ -115,7 +115,7 @@ def misplaced(
         which = 0 if candidate is None else dataset.names.index(candidate)
         rows = dataset.each_row(which)
     selection = Selection.of(rows.table(), dataset.rules)
-    table = Report.of(selection, dataset.origin(which)).selection.scored
+    table = report_of(selection, dataset.origin(which))._selection.scored
     cells = selection.cells_of(rows.truth, rows.preds[0])
     leading = table.majority_cells[table.clusters.of_cell]
     wrong = np.flatnonzero((cells >= 0) & (cells != leading[cells]) & rows.has_weight)

@@ -14,6 +14,7 @@ from clusterscore.table.counted import Table
 from clusterscore.verbs import notes
 from clusterscore.verbs.compare.ranking import Candidate
 from clusterscore.verbs.diff.change import Change
+from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note
 from clusterscore.verbs.result import SCHEMA, Json, Result, check_kind, rules_in_force
@@ -50,25 +51,25 @@ class Comparison(Result, HasSheet):
 
     def find_chances(self) -> None:
         majority.find_chances_together(
-            [x.selection.summary for x in self.reports.values() if not x.is_sample]
+            [x._selection.summary for x in self.reports.values() if isinstance(x, CompleteReport)]
         )
 
     def changes(self) -> dict[str, Change]:
         """How each close rival splits and merges the clusters of the best."""
         best = self.reports[self.best]
-        rules = replace(best.selection.rules, ignore=None)
+        rules = replace(best._selection.rules, ignore=None)
         return {x: Change(table, rules, best.origin) for x, table in self.against_best.items()}
 
     @cached_property
     def notes(self) -> list[Note]:
         best, *others = self.reports.values()
         found = list(self.findings)
-        if noisy := [x.origin.pred for x in others if notes.has_default_noise(x.selection)]:
+        if noisy := [x.origin.pred for x in others if notes.has_default_noise(x._selection)]:
             message = "As singletons, the winner is the same."
             found.append(
                 Note("noise", f"Noise is scored as it stands in {examples(noisy)}. {message}")
             )
-        if not best.is_sample:
+        if isinstance(best, CompleteReport):
             found += self._other_choices()
         return found + notes.within(self.best, best.notes)
 
@@ -93,7 +94,7 @@ class Comparison(Result, HasSheet):
                 "purity_differs",
                 f"Purity would have chosen {name}, but it does not count the splitting of classes.",
             )
-        has_sizes = self.reports[self.best].selection.weights_are == "sizes"
+        has_sizes = self.reports[self.best]._selection.weights_are == "sizes"
         may_differ = has_sizes or not MEASURES[self.by].ranks_across_k
         if may_differ and (name := rival(beyond_chance)):
             yield Note(
@@ -111,7 +112,7 @@ class Comparison(Result, HasSheet):
             text = f"{best.name} (k = {best.k:,}) is best {by}"
         others = others[len(equal) :]
         caveat = CAVEAT
-        if self.reports[self.best].is_sample:
+        if not isinstance(self.reports[self.best], CompleteReport):
             caveat = caveat.replace("independent items", "classes")
         if tied := [x.name for x in others if x.tied]:
             verb = "is" if len(tied) == 1 else "are"
@@ -150,7 +151,7 @@ class Comparison(Result, HasSheet):
             "clusterings": rows,
             "summary": self.summary(),
             "truth": best.origin.truth,
-            "rules": rules_in_force(best.selection, best.origin),
+            "rules": rules_in_force(best._selection, best.origin),
         }
 
     def plot(

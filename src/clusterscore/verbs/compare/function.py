@@ -15,7 +15,7 @@ from clusterscore.table.counted import Table
 from clusterscore.table.weights import WeightsAre
 from clusterscore.verbs.compare.comparison import RIVALS, Comparison
 from clusterscore.verbs.compare.ranking import Ranking
-from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.evaluate.report import Report, report_of
 from clusterscore.verbs.sheets import Show, names_to_show
 
 
@@ -80,7 +80,7 @@ def compare(
 
 def _report(dataset: Dataset, pred: int) -> Report:
     with within(quoted(dataset.names[pred])):
-        return Report.of(dataset.selection(pred), dataset.origin(pred))
+        return report_of(dataset.selection(pred), dataset.origin(pred))
 
 
 def _between(dataset: Dataset, best: int, rival: int) -> Table:

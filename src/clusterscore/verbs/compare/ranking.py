@@ -15,6 +15,7 @@ from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Floats, Ints
 from clusterscore.table.stack import in_one_cluster
 from clusterscore.table.threads import BLOCK, side_by_side
+from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note, has_default_noise
 
@@ -59,7 +60,9 @@ class Ranking:
         # Copies of a candidate, and candidates with no chance of being best, are no contenders.
         distinct = {(gaps[i], errors[i]) for i in errors}
         screen = critical_value(HOPELESS, len(distinct))
-        level = SAMPLE_LEVEL if self.reports[best].is_sample else jackknife.LEVEL
+        level = (
+            SAMPLE_LEVEL if not isinstance(self.reports[best], CompleteReport) else jackknife.LEVEL
+        )
         z = critical_value(level, sum(gap <= screen * se for gap, se in distinct))
         rows = []
         for i in order:
@@ -78,17 +81,17 @@ class Ranking:
 
     def _check(self, best: int) -> None:
         reports, by = self.reports, self.by
-        is_complete = not reports[best].is_sample
-        has_noise = any(has_default_noise(report.selection) for report in reports)
+        is_complete = isinstance(reports[best], CompleteReport)
+        has_noise = any(has_default_noise(report._selection) for report in reports)
 
         def trivial() -> float:
-            return by.score(in_one_cluster(reports[best].selection.summary))
+            return by.score(in_one_cluster(reports[best]._selection.summary))
 
         def amis() -> Floats:
             return np.array([report.ami for report in reports])
 
         def with_noise_apart() -> list[float]:
-            return [Report.of(x.selection.under("singletons"), x.origin)[by.name] for x in reports]
+            return [x._under("singletons")[by.name] for x in reports]
 
         fairness.check_same_rows(self.dataset)
         fairness.Contest(
@@ -104,35 +107,33 @@ class Ranking:
         ).check()
 
     def _why_no_error(self, report: Report) -> str | None:
-        if report.is_sample:
+        if not isinstance(report, CompleteReport):
             return "too few classes were sampled" if report.n_classes < FEWEST_CLASSES else None
-        if not report.selection.has_all_cells:
+        if not report._selection.has_all_cells:
             return "pairing the items needs more cells than one machine is asked to hold"
-        return jackknife.why_no_error(self.by, report.selection.summary)
+        return jackknife.why_no_error(self.by, report._selection.summary)
 
     def _joint(self, i: int, j: int) -> tuple[Ints, Ints, Ints]:
         """The distinct scored rows of two clusterings: each one's cell, and the count."""
         rows = self.dataset.rows([i, j]).grouped()
-        first = self.reports[i].selection.cells_of(rows.truth, rows.preds[0])
-        second = self.reports[j].selection.cells_of(rows.truth, rows.preds[1])
+        first = self.reports[i]._selection.cells_of(rows.truth, rows.preds[0])
+        second = self.reports[j]._selection.cells_of(rows.truth, rows.preds[1])
         counts = np.ones(len(first), np.int64) if rows.times is None else rows.times
         return first[first >= 0], second[first >= 0], counts[first >= 0]
 
     def _errors(self, best: int, rivals: list[int]) -> dict[int, float]:
         """The standard error of each one's difference from the best."""
-        if self.reports[best].is_sample:
-            influence = {
-                i: self.reports[i].estimates[self.by.name].influence for i in [best, *rivals]
-            }
+        if not isinstance(self.reports[best], CompleteReport):
+            influence = {i: self.reports[i]._influence(self.by) for i in [best, *rivals]}
             return {
                 i: class_sample.standard_error(x - influence[best]) or 0.0
                 for i, x in influence.items()
             }
-        first = jackknife.left_out(self.by, self.reports[best].selection.scored.summarise())
+        first = jackknife.left_out(self.by, self.reports[best]._selection.scored.summarise())
 
         def error(rival: int) -> float:
             a, b, counts = self._joint(best, rival)
-            second = jackknife.left_out(self.by, self.reports[rival].selection.scored.summarise())
+            second = jackknife.left_out(self.by, self.reports[rival]._selection.scored.summarise())
             return jackknife.standard_error(first[a] - second[b], counts)
 
         if self.dataset.in_memory and self.reports[best].n > BLOCK:
@@ -144,7 +145,7 @@ class Ranking:
     def _same_partitions(self) -> Iterator[Note]:
         groups: dict[tuple[float, ...], list[list[int]]] = {}
         for i, report in enumerate(self.reports):
-            if report.is_sample or not report.selection.has_all_cells:
+            if not isinstance(report, CompleteReport) or not report._selection.has_all_cells:
                 continue
             alike = groups.setdefault((report.k, report.ari, report.purity), [])
             if twins := next((group for group in alike if self._same(group[0], i)), None):
@@ -159,7 +160,7 @@ class Ranking:
         *cells, _ = self._joint(i, j)
         clusters = []
         for report, cell in zip((self.reports[i], self.reports[j]), cells, strict=True):
-            table = report.selection.scored
+            table = report._selection.scored
             cluster = table.clusters.of_cell[cell]
             # Singletons share a mark, as those made from noise cannot be told apart.
             is_alone = (table.clusters.sizes[cluster] == 1) & (table.items is None)

@@ -14,6 +14,7 @@ from clusterscore.verbs import presenting
 from clusterscore.verbs.compare.comparison import Comparison
 from clusterscore.verbs.diff import views as change_views
 from clusterscore.verbs.evaluate import views as report_views
+from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.views import PURITY, K, column_of
 
 PLOTTED, LISTED = 30, 2_000  # candidates
@@ -32,7 +33,7 @@ def _marks(ranking: Comparison) -> list[paper.Mark]:
 def _grid(ranking: Comparison, top: int | None) -> Grid:
     best, shown = ranking.reports[ranking.best], ranking.clusterings[:top]
     usual = ["ari", "ami"]
-    if best.is_sample or best.selection.summary.has_tiny_classes:
+    if not isinstance(best, CompleteReport) or best._selection.summary.has_tiny_classes:
         usual = ["pair_precision", "pair_recall"]
     names = [x for x in dict.fromkeys([ranking.by, *ranking.show, *usual]) if x != "purity"]
     ranking.find_chances()
@@ -40,7 +41,11 @@ def _grid(ranking: Comparison, top: int | None) -> Grid:
     rows: list[list[str]] = []
     for row in shown:
         report = ranking.reports[row.name]
-        scores = [] if report.is_sample else [report.purity, report.chance("purity")]
+        scores = (
+            []
+            if not isinstance(report, CompleteReport)
+            else [report.purity, report.chance("purity")]
+        )
         scores += [report[name] for name in names]
         against = [number(row.difference, places), number(row.se, places)]
         rows.append(
@@ -50,7 +55,7 @@ def _grid(ranking: Comparison, top: int | None) -> Grid:
     columns = [
         Column("", align="left"),
         K,
-        *([] if best.is_sample else PURITY),
+        *([] if not isinstance(best, CompleteReport) else PURITY),
         *measures,
         DIFFERENCE,
         SE,
@@ -63,11 +68,15 @@ def _grid(ranking: Comparison, top: int | None) -> Grid:
 @presenting.view.register(Comparison)
 def view(ranking: Comparison, everything: bool, top: int | None) -> View:
     best, grids, notes = ranking.reports[ranking.best], [_grid(ranking, top)], ranking.notes
-    if everything:
+    if everything and isinstance(best, CompleteReport):
         scores_of_best, costly = report_views.score_grid(best, True, ranking.best)
         grids, notes = [*grids, scores_of_best], notes + costly
-    classes = counted(best.n_classes, "sampled class" if best.is_sample else "class")
-    floor = "" if best.is_sample else f" (purity's floor {number(best.floor)})"
+    classes = counted(
+        best.n_classes, "sampled class" if not isinstance(best, CompleteReport) else "class"
+    )
+    floor = (
+        "" if not isinstance(best, CompleteReport) else f" (purity's floor {number(best.floor)})"
+    )
     headline = (
         f"{counted(len(ranking.clusterings), 'clustering')} of {counted(best.n, 'item')}, "
         f"{classes}{floor}, ranked by {MEASURES[ranking.by].title}"
@@ -125,13 +134,13 @@ def against_k(ranking: Comparison) -> Curves:
 def sections(ranking: Comparison, top: int | None) -> list[Section]:
     best = ranking.reports[ranking.best]
     figures: list[Figure] = [dots(ranking, top)]
-    if len({row.k for row in ranking.clusterings}) > 1 and not best.is_sample:
+    if len({row.k for row in ranking.clusterings}) > 1 and isinstance(best, CompleteReport):
         figures.append(against_k(ranking))
     found = [Section("Ranking", grid=_grid(ranking, LISTED), figures=figures)]
     for name, change in ranking.changes().items():
         text = f"From {ranking.best} to {name}, over all their items: {change.summary()}"
         found.append(Section(f"How {name} differs", [text], change_views.events(change, 100, True)))
-    own = report_views.sections(best, top)
+    own = presenting.sections(best, top)
     own[0] = replace(own[0], title=f"The best: {ranking.best}", text=[best.summary(), *own[0].text])
     return found + own
 

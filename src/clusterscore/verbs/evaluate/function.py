@@ -9,7 +9,7 @@ from clusterscore.inputs.plan.planning import Request
 from clusterscore.rules.rows import UNSET, Policy, Sample
 from clusterscore.rules.selection import Selection
 from clusterscore.table.weights import WeightsAre
-from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.evaluate.report import Report, report_of
 
 
 @described
@@ -45,6 +45,6 @@ def evaluate(
         sample=sample,
     )
     if table := plain_table(truth, pred, options):
-        return Report.of(Selection.of(table, rules_in(options)), Origin())
+        return report_of(Selection.of(table, rules_in(options)), Origin())
     with open_dataset(Request(truth, pred, options)) as dataset:
-        return Report.of(dataset.selection(), dataset.origin())
+        return report_of(dataset.selection(), dataset.origin())

@@ -1,7 +1,6 @@
 """Notes that fire when a score would mislead, and stay quiet when it would not."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,14 +13,14 @@ from clusterscore.rules.rows import Policy
 from clusterscore.table.labels import mostly_fractions
 from clusterscore.table.scored import Scored
 from clusterscore.table.summary import Summary
+from clusterscore.verbs import presenting
+from clusterscore.verbs.evaluate.complete import CompleteReport
+from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import CHOOSE, Note, about_options, has_default_noise
-
-if TYPE_CHECKING:
-    from clusterscore.verbs.evaluate.report import Report
 
 
 def about_scores(report: "Report") -> Iterator[Note]:
-    table, k, classes = report.selection.summary, report.k, report.n_classes
+    table, k, classes = report._selection.summary, report.k, report.n_classes
     if table.trivial:
         yield Note("convention", _convention(table))
     if table.identical:
@@ -55,8 +54,8 @@ def about_scores(report: "Report") -> Iterator[Note]:
             f"clusters: their main clusters hold only {percent(inverse)} of {whole}. Purity "
             "does not count splitting, which suits a search for subgroups; ARI counts it.",
         )
-    if report.selection.has_all_cells:
-        yield from _about_classes(report.selection.scored, floor, whole)
+    if report._selection.has_all_cells:
+        yield from _about_classes(report._selection.scored, floor, whole)
 
 
 def _singletons(table: Summary) -> int:
@@ -162,3 +161,12 @@ def about_labels(selection: Selected, from_files: bool) -> Iterator[Note]:
                 f"The {side} labels look like fractions ({examples(texts)}), and each distinct "
                 "value was scored as a group. Check that the column holds labels, not scores.",
             )
+
+
+@presenting.notes.register(Report)
+def notes(report: Report) -> list[Note]:
+    return [
+        *about_rows(report._selection),
+        *(about_scores(report) if isinstance(report, CompleteReport) else ()),
+        *about_labels(report._selection, report.origin.from_files),
+    ]

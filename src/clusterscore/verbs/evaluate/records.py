@@ -1,7 +1,9 @@
 """What happened to each cluster and each class. Ties go to the label that is first in order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from itertools import repeat
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from clusterscore.table.scored import Scored
 from clusterscore.table.tally import sum_by
 from clusterscore.verbs.result import Json
 
+Record = TypeVar("Record")
 MAX_NAMELESS = 100_000  # singletons made from noise that get a record each
 
 
@@ -67,3 +70,7 @@ def class_columns(table: Scored) -> list[Array]:
 def as_dicts(record: type, columns: list[Array]) -> list[Json]:
     names, rows = [x.name for x in fields(record)], zip(*(x.tolist() for x in columns), strict=True)
     return list(map(dict, map(zip, repeat(names), rows)))
+
+
+def as_records(record: Callable[..., Record], columns: list[Array]) -> list[Record]:
+    return list(map(record, *(column.tolist() for column in columns)))

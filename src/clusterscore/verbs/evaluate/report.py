@@ -1,22 +1,21 @@
-"""One clustering's scores, with what is needed to read them."""
+"""What every kind of report has. The kind depends on how much of the ground truth is known."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from clusterscore.errors import InputError, option
 from clusterscore.inputs.dataset import Selected
+from clusterscore.inputs.options import Marks
 from clusterscore.inputs.plan.plan import Origin
-from clusterscore.measures import majority, one_to_one
-from clusterscore.measures.catalogue import BCUBED, MEASURES, measure
+from clusterscore.measures.catalogue import MEASURES, Measure, measure
 from clusterscore.rules.rows import UNSET, Coverage, Policy, Rules, Sample
 from clusterscore.rules.selection import Selection
-from clusterscore.stats import class_sample, jackknife, permutation
+from clusterscore.stats import permutation
 from clusterscore.stats.jackknife import Interval
 from clusterscore.table.counted import Table
-from clusterscore.table.labels import Label
-from clusterscore.table.summary import Summary
-from clusterscore.verbs.evaluate import notes, records
+from clusterscore.table.labels import Floats, Label
 from clusterscore.verbs.evaluate.records import Class, Cluster
 from clusterscore.verbs.notes import Note
 from clusterscore.verbs.result import (
@@ -32,15 +31,20 @@ from clusterscore.verbs.result import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NO_SAMPLED_INTERVAL = (
-    "a sample of classes often misses the few largest errors, so an interval would be too narrow"
-)
-
 
 class Report(Result):
-    """The scores of one table, after the rules for which rows count. Each is computed on first use.
+    """The scores of one clustering, as `evaluate` returns them.
 
-    `ignore`, `noise`, `unassigned` and `sample` are as in `evaluate`.
+    Read a score as `report.ari` or `report["ari"]`. Each is computed when it is first needed.
+    To score a `Table`, call `Report(table)` with any of `evaluate`'s `ignore`, `noise`,
+    `unassigned` and `sample`.
+
+    Attributes:
+        n: The number of items that were scored.
+        k: The number of clusters.
+        n_classes: The number of classes.
+        weight: The total size of the scored items, or `n` if they have no sizes.
+        reading: How the inputs were read and paired, in a sentence, or None.
     """
 
     # For editors and type checkers. The values come from the catalogue.
@@ -71,213 +75,210 @@ class Report(Result):
     bcubed_recall: float
     bcubed_f1: float
 
+    _kinds: ClassVar[dict[Sample | None, "type[Report]"]] = {}
+    _measures: ClassVar[Collection[str]] = MEASURES  # that this kind can give
+    _ranked_by: ClassVar[str] = "ari"
+
+    def __init_subclass__(cls, samples: Collection[Sample | None] = ()) -> None:
+        Report._kinds |= dict.fromkeys(samples, cls)
+
+    def __new__(cls, *_: object, sample: Sample | None = None, **__: object) -> "Report":
+        """Like a `Path`, a `Report` is made as the kind that suits it."""
+        return super().__new__(cls._kinds.get(sample, cls) if cls is Report else cls)
+
     def __init__(
         self,
         table: Table,
-        ignore: object = UNSET,
-        noise: object = UNSET,
+        ignore: Marks = UNSET,
+        noise: Marks = UNSET,
         unassigned: Policy | None = None,
         *,
         sample: Sample | None = None,
     ) -> None:
         if not isinstance(table, Table):
-            raise InputError("Report takes a Table, from count(). To score labels, use evaluate().")
+            raise InputError(
+                "Report takes a Table, which count() makes.", "To score labels, call evaluate()."
+            )
         self._start(Selection.of(table, Rules(ignore, noise, unassigned, sample)), Origin())
-
-    @classmethod
-    def of(cls, selection: Selected, origin: Origin) -> "Report":
-        report = cls.__new__(cls)
-        report._start(selection, origin)
-        return report
 
     def _start(self, selection: Selected, origin: Origin) -> None:
         selection.rules.check(selection.census)
-        self.selection, self.origin, self.reading = selection, origin, origin.reading
-        self.is_sample = selection.rules.samples_classes
+        self._selection = selection
+        self.origin = origin
+        self.reading = origin.reading
         table = selection.summary
         self.n: int = table.n
         self.n_classes: int = table.classes.count
         self.k: int = table.clusters.count
-        if self.is_sample and (labelling := selection.census.labelling):
-            self.k += labelling.unlabelled_clusters  # it is the whole clustering that is judged
         self.weight: float = table.classes.weight
         self._scores: dict[str, float] = {}
         self._chances: dict[str, float | None] = {}
 
+    def _under(self, policy: Policy) -> "Report":
+        """The same report, had the user chosen another policy for unassigned rows."""
+        return report_of(self._selection.under(policy), self.origin)
+
+    def _cannot(self, what: str) -> InputError:
+        raise NotImplementedError
+
+    def _score(self, measure: Measure) -> float:
+        raise NotImplementedError
+
+    def _chance(self, measure: Measure) -> float | None:
+        return None
+
+    def _se(self, measure: Measure) -> float | None:
+        return None
+
+    def _influence(self, measure: Measure) -> Floats:
+        """For an estimate, how much each sampled unit moves it. Two reports are compared
+        by this.
+        """
+        raise NotImplementedError
+
+    def _interval(self, measure: Measure, level: float) -> Interval | str:
+        """An interval, or the reason why there is none."""
+        raise NotImplementedError
+
+    def _p_value(self, measure: Measure, shuffles: int | None, rng: permutation.Seed) -> float:
+        raise self._cannot("a p-value")
+
+    def _floor(self) -> float | None:
+        return None
+
+    def _clusters(self) -> list[Cluster]:
+        raise self._cannot("each cluster's purity")
+
+    def _classes(self) -> list[Class]:
+        raise self._cannot("each class's recall")
+
+    def _matching(self) -> dict[Label, Label]:
+        raise self._cannot("a matching")
+
+    def _own_json(self) -> tuple[Json, list[Note]]:
+        """What this kind adds to the JSON, and notes on what it leaves out."""
+        return {}, []
+
     def __getitem__(self, name: str) -> float:
         if name not in self._scores:
-            if self.is_sample and name in class_sample.NAMES:
-                return float(self.estimates[name].value)
-            self._scores[name] = measure(name).score(self._table_for(measure(name).name))
+            found = measure(name)
+            if found.name not in self:
+                raise self._cannot(found.name)
+            self._scores[name] = self._score(found)
         return self._scores[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in (class_sample.NAMES if self.is_sample else MEASURES)
+        return name in self._measures
 
-    __iter__ = None  # or Python would try result[0]
-
-    def _table_for(self, what: str) -> Summary:
-        if self.is_sample:
-            raise InputError(
-                f"A sample of classes cannot estimate {what}, which depends on the classes of the "
-                f"unlabelled rows. It gives {', '.join(class_sample.NAMES)}. "
-                "To score the labelled rows "
-                f"alone, use {option('sample', 'rows')}."
-            )
-        return self.selection.summary
-
-    @cached_property
-    def estimates(self) -> dict[str, class_sample.Estimate]:
-        by_size = self.selection.rules.sample == "classes_by_size"
-        return class_sample.of_table(self.selection.scored, by_size)
+    __iter__ = None  # or Python would try report[0]
 
     @property
     @if_available
     def floor(self) -> float:
-        """The largest class's share: the purity of a single cluster."""
-        return majority.floor(self._table_for("purity's floor"))
+        """The purity of one big cluster, which is the largest class's share of the items."""
+        if (floor := self._floor()) is None:
+            raise self._cannot("purity's floor")
+        return floor
 
     @property
     def coverage(self) -> Coverage:
-        return self.selection.rules.coverage(self.selection.census)
+        """What became of every row: `read`, `scored`, `no_truth`, `dropped` and `unassigned`."""
+        return self._selection.rules.coverage(self._selection.census)
 
     def chance(self, name: str = "purity") -> float | None:
-        """A measure's mean over all shuffles of the labels; None where none is known.
+        """The mean score of random clusters of the same sizes, or None if that is not known.
 
-        It is exact, unless weights are sizes: then it is the mean of some shuffles.
+        It is exact for a complete ground truth, unless the weights are sizes. Otherwise it is the
+        mean over seeded random permutations.
         """
         if name not in self._chances:
-            found = measure(name)
-            self._chances[name] = None if self.is_sample else found.chance(self.selection.summary)
+            self._chances[name] = self._chance(measure(name))
         return self._chances[name]
 
     def se(self, name: str = "ari") -> float | None:
-        """A score's standard error, from the sampling of items or of classes, and not of seeds."""
-        if self.is_sample:
-            return self.estimates[name].se if measure(name).name in class_sample.NAMES else None
-        return jackknife.error(measure(name), self.selection.summary)
+        """A score's standard error from sampling, or None. It does not allow for random seeds."""
+        found = measure(name)
+        return self._se(found) if found.name in self else None
 
     def interval(self, name: str = "ari", level: float = 0.95) -> Interval | None:
-        """Where the score of the population that these items sample lies.
+        """A confidence interval for a score, with `low` and `high`.
 
-        None where no interval has known coverage; `why_no_interval` gives the reason.
+        It is None where no method is known to be valid, and `why_no_interval` then says why.
         """
-        found = self._interval(name, level)
+        found = self._interval_or_reason(name, level)
         return found if isinstance(found, Interval) else None
 
     def why_no_interval(self, name: str = "ari") -> str | None:
-        found = self._interval(name, 0.95)
+        """The reason why a score has no confidence interval, or None if it has one."""
+        found = self._interval_or_reason(name, 0.95)
         return found if isinstance(found, str) else None
 
-    def _interval(self, name: str, level: float) -> Interval | str:
+    def _interval_or_reason(self, name: str, level: float) -> Interval | str:
+        if not 0 < level < 1:
+            raise InputError(f"{option('level', level)} must lie between 0 and 1, as 0.95 does.")
         found = measure(name)
-        if self.is_sample:
-            return NO_SAMPLED_INTERVAL
-        return jackknife.interval(found, self.selection.summary, level)
+        if found.name not in self:
+            return f"this ground truth cannot give {found.name}"
+        return self._interval(found, level)
 
     def p_value(
         self, name: str = "purity", *, shuffles: int | None = None, rng: permutation.Seed = None
     ) -> float:
-        """How often shuffled labels score at least this well. It is never 0.
+        """How often randomly permuted labels score at least this well. It is never 0.
 
-        By default there are 9,999 shuffles, or as few as 99 on a large table. `rng` is a seed or
-        a NumPy generator.
+        By default there are 9,999 `shuffles`, or as few as 99 for a large table. `rng` is a seed
+        or a NumPy generator.
         """
-        return permutation.p_value(measure(name), self._table_for("a p-value"), shuffles, rng)
+        return self._p_value(measure(name), shuffles, rng)
 
     @cached_property
     @if_available
     def clusters(self) -> list[Cluster]:
-        """A record for each cluster, most misplaced items first."""
-        columns = records.cluster_columns(self._table_for("each cluster's purity").details.whole())
-        return list(map(Cluster, *(column.tolist() for column in columns)))
+        """A `Cluster` record for each cluster, starting with the most misplaced items."""
+        return self._clusters()
 
     @cached_property
+    @if_available
     def classes(self) -> list[Class]:
-        """A record for each class, most items outside its main cluster first."""
-        columns = records.class_columns(self.selection.scored)
-        return list(map(Class, *(column.tolist() for column in columns)))
+        """A `Class` record for each class, starting with the most items outside its main
+        cluster.
+        """
+        return self._classes()
 
     @cached_property
     @if_available
     def matching(self) -> dict[Label, Label]:
-        """The one-to-one {cluster: class} that places the most items."""
-        cells, table = (
-            one_to_one.by_amount(self._table_for("a matching")).cells,
-            self.selection.scored,
-        )
-        clusters, classes = (x.cell_labels[cells].tolist() for x in (table.clusters, table.classes))
-        matched = dict(zip(clusters, classes, strict=True))
-        if self.selection.rules.unassigned == "singletons":  # those made from noise have no name
-            matched.pop(None, None)
-        return matched
-
-    @cached_property
-    def notes(self) -> list[Note]:
-        return [
-            *notes.about_rows(self.selection),
-            *(() if self.is_sample else notes.about_scores(self)),
-            *notes.about_labels(self.selection, self.origin.from_files),
-        ]
+        """The one-to-one match of {cluster: class} that gets the most items right."""
+        return self._matching()
 
     def all_scores(self) -> tuple[dict[str, float | None], list[Note]]:
-        """Every score. A one-to-one measure that could take long is None, and a note says so."""
-        if self.is_sample:
-            return {
-                name: self[name] if name in class_sample.NAMES else None for name in MEASURES
-            }, []
-        table, fits = self.selection.summary, self.selection.has_all_cells
-        solvers = {x.name: x.assignment for x in MEASURES.values() if x.assignment}
-        slow = [name for name, solver in solvers.items() if not (fits and solver(table).quick)]
-        scores = {name: None if name in slow else self[name] for name in MEASURES}
-        if not slow:
-            return scores, []
-        reason = "could take long" if fits else "needs more cells than one machine is asked to hold"
-        advice = " Ask for each by name." if fits else ""
-        message = f"Left out, as matching {reason}: {', '.join(slow)}.{advice}"
-        return scores, [Note("costly_matching", message)]
+        """Every measure's score, or None if it is unknown or slow; and notes on the slow ones."""
+        return {name: self[name] if name in self else None for name in MEASURES}, []
 
     def to_dict(self) -> Json:
-        scores, more_notes = self.all_scores()
-        clusters: list[Json] = []
-        classes: list[Json] = []
-        fits = self.selection.has_all_cells
-        if fits or self.is_sample:
-            classes = records.as_dicts(Class, records.class_columns(self.selection.scored))
-        if fits and not self.is_sample:
-            clusters = records.as_dicts(Cluster, records.cluster_columns(self.selection.scored))
-            if len(clusters) < self.k:
-                message = "clusters are listed: each class's noise singletons stand once."
-                more_notes.append(Note("folded_singletons", f"{len(clusters):,} {message}"))
-        else:
-            reason = "a sample of classes" if self.is_sample else "a table past the limit on cells"
-            which = "clusters" if self.is_sample else "clusters or classes"
-            more_notes.append(Note("no_records", f"No {which} are listed for {reason}."))
-        erring = [
-            x.name for x in MEASURES.values() if fits or self.is_sample or x.family is not BCUBED
-        ]
-        intervals = {name: self.interval(name) for name in erring}
+        scores, costly = self.all_scores()
+        own, left_out = self._own_json()
+        intervals = {name: self.interval(name) for name in MEASURES}
         return {
             "schema": SCHEMA,
             "n": self.n,
             "k": self.k,
             "n_classes": self.n_classes,
-            "floor": None if self.is_sample else self.floor,
+            "floor": self._floor(),
             "scores": scores,
             "chance": {name: self.chance(name) for name in MEASURES},
             "coverage": asdict(self.coverage),
-            "clusters": clusters,
-            "classes": classes,
-            "notes": list(map(asdict, self.notes + more_notes)),
+            "clusters": [],
+            "classes": [],
+            "notes": list(map(asdict, self.notes + costly + left_out)),
             "summary": self.summary(),
             "truth": self.origin.truth,
             "pred": self.origin.pred,
             "weight": self.weight,
-            "rules": rules_in_force(self.selection, self.origin),
-            "se": dict.fromkeys(MEASURES) | {name: self.se(name) for name in erring},
-            "intervals": dict.fromkeys(MEASURES)
-            | {x: y and asdict(y) for x, y in intervals.items()},
-        }
+            "rules": rules_in_force(self._selection, self.origin),
+            "se": {name: self.se(name) for name in MEASURES},
+            "intervals": {name: found and asdict(found) for name, found in intervals.items()},
+        } | own
 
     def plot(
         self,
@@ -296,3 +297,9 @@ class Report(Result):
 
 
 add_scores(Report, MEASURES)
+
+
+def report_of(selection: Selected, origin: Origin) -> Report:
+    report = Report.__new__(Report, sample=selection.rules.sample)
+    report._start(selection, origin)
+    return report

@@ -15,6 +15,7 @@ from clusterscore.stats.jackknife import CAVEAT
 from clusterscore.table.worst import Fault
 from clusterscore.verbs import presenting
 from clusterscore.verbs.evaluate import figures, group_views
+from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note
 
@@ -43,14 +44,9 @@ PURITY = [
 ]
 
 
-@presenting.summary.register(Report)
+@presenting.summary.register(CompleteReport)
 def summary(report: Report) -> str:
-    table = report.selection.summary
-    if report.is_sample:
-        return (
-            f"From {counted(report.n_classes, 'sampled class')}, an estimated {_pairs(report)} "
-            f"(k = {report.k:,}). {_faults(report, 'of them')}"
-        )
+    table = report._selection.summary
     if table.has_tiny_classes:
         return f"{_pairs(report)}. {_faults(report, 'classes')}"
     purity, chance = percent(report.purity), percent(report.chance("purity") or 0)
@@ -81,11 +77,11 @@ def _pairs(report: Report) -> str:
 
 
 def _faults(report: Report, classes: str) -> str:
-    table = report.selection.summary
+    table = report._selection.summary
     split = table.classes.total(table.details.main_parts < table.classes.sizes)
     merged = table.clusters.total(table.details.majorities < table.clusters.sizes)
-    clusters = "their clusters" if report.is_sample else f"{report.k:,} clusters"
-    among = classes if report.is_sample else f"of {report.n_classes:,} {classes}"
+    clusters = f"{report.k:,} clusters"
+    among = f"of {report.n_classes:,} {classes}"
     return (
         f"{split:,} {among} {'is' if split == 1 else 'are'} split, and {merged:,} of {clusters} "
         f"{'merges' if merged == 1 else 'merge'} several."
@@ -122,12 +118,9 @@ def rows_left_out(
 
 
 def rules_applied(report: Report) -> list[str]:
-    selection, rows = report.selection, report.coverage
+    selection, rows = report._selection, report.coverage
     rules, unit = selection.rules, selection.census.unit
     lines = rows_left_out(rows, unit, rules.ignore, selection.census.empty > 0)
-    if report.is_sample:
-        drawn = "with equal chances" if rules.sample == "classes" else "by drawing rows"
-        lines.append(f"The truth is a sample of whole classes, found {drawn}.")
     if rows.unassigned and rules.unassigned in ("cluster", "singletons"):
         lines.append(
             f"{counted(rows.unassigned, f'unassigned {unit}')} scored as {FATES[rules.unassigned]}."
@@ -149,17 +142,17 @@ def rules_applied(report: Report) -> list[str]:
 
 
 def headline(report: Report) -> str:
-    classes = counted(report.n_classes, "sampled class" if report.is_sample else "class")
+    classes = counted(report.n_classes, "class")
     return f"{counted(report.n, 'item')}, {classes}, k = {counted(report.k, 'cluster')}"
 
 
-@presenting.view.register(Report)
+@presenting.view.register(CompleteReport)
 def view(report: Report, everything: bool, top: int | None) -> View:
     scores, costly = score_grid(report, everything)
     grids = [scores]
     lists: list[tuple[str, Fault]] = [("Most mixed clusters", "mixed"), _classes_fault(report)]
-    for title, fault in lists[1:] if report.is_sample else lists:
-        groups = report.selection.worst(fault, TOP if top is None else top, group_views.SHOWN)
+    for title, fault in lists:
+        groups = report._selection.worst(fault, TOP if top is None else top, group_views.SHOWN)
         if faulty := [group for group in groups if group_views.is_faulty(group, fault)]:
             grids.append(group_views.grid(title, faulty, fault))
     details = what_was_read(report.origin) + rules_applied(report)
@@ -168,27 +161,14 @@ def view(report: Report, everything: bool, top: int | None) -> View:
 
 
 def _classes_fault(report: Report) -> tuple[str, Fault]:
-    if report.selection.summary.has_tiny_classes and not report.is_sample:
+    if report._selection.summary.has_tiny_classes:
         return "Most split classes", "split"
     return "Worst matched classes", "unmatched"
 
 
 def score_grid(report: Report, everything: bool, title: str = "") -> tuple[Grid, list[Note]]:
     named = Column(title, align="left")
-    if report.is_sample:
-        rows = [
-            [MEASURES[x].title, number(report[x]), number(report.se(x))] for x in class_sample.NAMES
-        ]
-        caption = (
-            "Errors cover the sampling of classes, and can be too small: rare, large merges are "
-            "easily missed."
-        )
-        return Grid(
-            [named, Column("estimate", "Of the whole clustering's score."), SE],
-            rows,
-            caption=caption,
-        ), []
-    main = FOR_TINY_CLASSES if report.selection.summary.has_tiny_classes else MAIN
+    main = FOR_TINY_CLASSES if report._selection.summary.has_tiny_classes else MAIN
     scores, costly = report.all_scores() if everything else ({x: report[x] for x in main}, [])
     remarks, caption = {"purity": f"floor {number(report.floor)}"}, ""
     if "ari" in scores and (interval := report.interval("ari")):
@@ -202,36 +182,32 @@ def score_grid(report: Report, everything: bool, title: str = "") -> tuple[Grid,
     return Grid(columns, rows, caption=caption), costly
 
 
-@presenting.figure.register(Report)
+@presenting.figure.register(CompleteReport)
 def figure(report: Report, kind: str, top: int | None, order: str = "match") -> Figure:
-    if report.is_sample:
-        title = f"The labelled rows of {counted(report.n_classes, 'sampled class')}"
-    else:
-        levels = f"chance {number(report.chance('purity'))}, floor {number(report.floor)}"
-        title = f"Purity {number(report.purity)} at k = {report.k:,} ({levels})"
+    levels = f"chance {number(report.chance('purity'))}, floor {number(report.floor)}"
+    title = f"Purity {number(report.purity)} at k = {report.k:,} ({levels})"
     picture = figures.heat_map if kind == "table" else figures.make_up
-    return picture(report.selection.scored, title, top, order)
+    return picture(report._selection.scored, title, top, order)
 
 
-@presenting.sections.register(Report)
+@presenting.sections.register(CompleteReport)
 def sections(report: Report, top: int | None) -> list[Section]:
     floor = "Each measure is explained at the end. The floor is the purity of a single cluster."
-    found = [Section("Scores", [] if report.is_sample else [floor], score_grid(report, False)[0])]
-    if report.selection.has_all_cells or report.is_sample:
+    found = [Section("Scores", [floor], score_grid(report, False)[0])]
+    if report._selection.has_all_cells:
         figures = [figure(report, kind, top or None) for kind in ("table", "clusters")]
         found.append(Section("Pictures", figures=figures))
-    if not report.is_sample:
-        found.append(_every_group(report, "Clusters", "mixed", "most misplaced items"))
+    found.append(_every_group(report, "Clusters", "mixed", "most misplaced items"))
     fault = _classes_fault(report)[1]
     order = "most items outside their main cluster" if fault == "split" else "lowest F1"
     found.append(_every_group(report, "Classes", fault, order))
-    if report.coverage.unassigned and not report.is_sample:
+    if report.coverage.unassigned:
         found.append(_under_each_policy(report))
     return [*found, _every_measure(report)]
 
 
 def _every_group(report: Report, title: str, fault: Fault, order: str) -> Section:
-    table = report.selection.summary
+    table = report._selection.summary
     groups, largest = (
         (table.clusters, table.details.majorities)
         if fault == "mixed"
@@ -239,8 +215,8 @@ def _every_group(report: Report, title: str, fault: Fault, order: str) -> Sectio
     )
     noun, wrong = ("cluster", "mixed") if fault == "mixed" else ("class", "split")
     faulty = groups.total(largest < groups.sizes)
-    listed = report.selection.worst(fault, LISTED, LISTED_PARTS // min(max(faulty, 1), LISTED))
-    if report.selection.rules.unassigned == "singletons":  # those made from noise have no name
+    listed = report._selection.worst(fault, LISTED, LISTED_PARTS // min(max(faulty, 1), LISTED))
+    if report._selection.rules.unassigned == "singletons":  # those made from noise have no name
         listed = [group for group in listed if group.label is not None]
     text = f"{faulty:,} of {counted(groups.count, noun)} {'is' if faulty == 1 else 'are'} {wrong}. "
     text += f"Those with the {order} come first."
@@ -250,7 +226,7 @@ def _every_group(report: Report, title: str, fault: Fault, order: str) -> Sectio
 
 
 def _under_each_policy(report: Report) -> Section:
-    selection, rows, marks = report.selection, [], []
+    selection, rows, marks = report._selection, [], []
     for policy in get_args(Policy):
         other = selection.under(policy)
         if other.rules.coverage(other.census).scored:
@@ -295,8 +271,8 @@ def _every_measure(report: Report) -> Section:
     rows = []
     for x in MEASURES.values():
         if scores[x.name] is not None:
-            beside = report.se(x.name) if report.is_sample else report.chance(x.name)
+            beside = report.chance(x.name)
             rows.append([x.title, number(scores[x.name]), number(beside), x.meaning])
-    columns = [Column("measure", align="left"), SCORE, SE if report.is_sample else CHANCE]
+    columns = [Column("measure", align="left"), SCORE, CHANCE]
     grid = Grid([*columns, Column("what it means", align="left")], rows)
     return Section("All measures", grid=grid, notes=[note.message for note in costly])
