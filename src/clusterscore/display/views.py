@@ -8,7 +8,7 @@ from clusterscore.display.figures import Figure
 
 
 @dataclass(frozen=True)
-class Column:
+class Heading:
     title: str
     meaning: str = ""  # the page explains every column
     align: Literal["left", "right"] = "right"
@@ -19,7 +19,7 @@ class Column:
 class Grid:
     """The first column names the row."""
 
-    columns: Sequence[Column]
+    columns: Sequence[Heading]
     rows: Sequence[Sequence[str]]
     marks: Sequence[str] = ()  # a word for each row, such as "best"
     more: Sequence[str] = ()  # what each row's last cell shows when it is opened

@@ -15,23 +15,23 @@ from clusterscore.inputs.options import Given, Options
 from clusterscore.inputs.plan.pairing import has_own_index
 from clusterscore.inputs.plan.plan import Column, Origin
 from clusterscore.inputs.plan.planning import Request, make_plan
-from clusterscore.inputs.sources.coding import code, library, listed
+from clusterscore.inputs.sources.coding import as_values, code, library
 from clusterscore.inputs.sources.containers import checked_members
 from clusterscore.inputs.sources.file_source import FileSource
 from clusterscore.inputs.sources.ids import check_lengths, id_values, no_match
 from clusterscore.inputs.sources.source import Container, Source
 from clusterscore.rules import spelling
 from clusterscore.rules.rows import UNSET
-from clusterscore.table.cover import Cover, Side
 from clusterscore.table.groups import tidied
 from clusterscore.table.labels import Array, Coded, Ints, Mask
+from clusterscore.table.overlaps import Overlaps, Side
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray, range)
 
 
 @dataclass(frozen=True)
 class Memberships:
-    cover: Cover
+    cover: Overlaps
     origin: Origin
     unmatched: list[tuple[str, object]]  # values of `ignore` and `noise`
     empty_groups: int
@@ -145,11 +145,11 @@ def _one_label_a_row(source: Source, cells: Cells) -> tuple[Ints, Coded]:
         isinstance(cells, Coded) or getattr(getattr(cells, "dtype", None), "kind", "O") in "biufUS"
     )
     if not is_plain and isinstance(cells, Iterable) and not isinstance(cells, str):
-        cells = listed(cells)
+        cells = as_values(cells)
         if any(isinstance(cell, Mapping) for cell in cells):
             raise _fractional(source.title, cells[:1])
         if any(isinstance(cell, COLLECTIONS) for cell in cells):
-            lists = [(listed(x) or [None]) if isinstance(x, COLLECTIONS) else [x] for x in cells]
+            lists = [(as_values(x) or [None]) if isinstance(x, COLLECTIONS) else [x] for x in cells]
             return np.arange(len(lists)).repeat([*map(len, lists)]), code([*chain(*lists)])
     labels = code(cells)
     return np.arange(len(labels)), labels
@@ -195,7 +195,7 @@ def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships
         unmatched = rules.unmatched(*(tidied(own).labels for _, own in labels))
     empty = sum(column.source.empty for column in columns if isinstance(column.source, Members))
     repeats = sum(repeats for _, repeats in found) if len(plan.sources) > 1 else 0
-    cover = Cover(found[0][0], found[1][0], every[sides > 0])
+    cover = Overlaps(found[0][0], found[1][0], every[sides > 0])
     return Memberships(cover, plan.origin(next(iter(plan.preds))), unmatched, empty, repeats)
 
 

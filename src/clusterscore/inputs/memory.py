@@ -125,7 +125,7 @@ def coded_together(ids: Sequence[Array]) -> tuple[Array, list[Ints]]:
 def checked_places(
     ids: Sequence[Array], titles: Sequence[str], *, may_repeat: bool = False
 ) -> tuple[Array, list[Ints]]:
-    """The same, once each source's ids are checked."""
+    """Refuse missing or repeated ids. Returns all the ids, and each source's places in them."""
     every, found = coded_together(ids)
     absent = np.zeros(len(every), bool)
     if every.dtype == object:

@@ -137,7 +137,7 @@ def _combined(per: list[Coded]) -> Coded:
 
 
 @dataclass(frozen=True)
-class Run:
+class StackedRun:
     """One clustering of each of some datasets."""
 
     selections: list[Selection]  # a stack of them all, or one for each
@@ -146,7 +146,7 @@ class Run:
     left_out: list[str]
 
 
-def run_of(rows: Rows, rules: Rules) -> Run:
+def run_of(rows: Rows, rules: Rules) -> StackedRun:
     weightless: list[str] = []
     if rows.weights_are and not rows.has_weight.all():
         every = Stack.of(replace(rows, times=None), rows.truth, rows.truth).names.labels.tolist()
@@ -177,7 +177,7 @@ def run_of(rows: Rows, rules: Rules) -> Run:
         [str(x) for x in labels[which].tolist() if x is not None]
         for which in (has_truth, ~has_truth)
     )
-    return Run(selections, names, has_truth, left_out + weightless)
+    return StackedRun(selections, names, has_truth, left_out + weightless)
 
 
 def each_dataset(rows: Rows) -> list[Rows]:

@@ -9,9 +9,9 @@ from clusterscore.errors import InputError
 from clusterscore.measures import bcubed
 from clusterscore.measures.catalogue import WHOLE, Family, Measure
 from clusterscore.measures.ratio import ratio
-from clusterscore.table.cover import Cover, Side
 from clusterscore.table.groups import Groups
 from clusterscore.table.labels import Floats, Ints
+from clusterscore.table.overlaps import Overlaps, Side
 from clusterscore.table.shared_groups import SharedGroups
 from clusterscore.table.summary import once, stable_sum
 
@@ -19,11 +19,11 @@ USUAL_WORK, MAX_WORK = 2 * 10**9, 10**11  # pairs visited: for default output, a
 
 
 @once
-def shared_groups(cover: Cover) -> SharedGroups:
+def shared_groups(cover: Overlaps) -> SharedGroups:
     return SharedGroups.of(cover)
 
 
-def _pairs(cover: Cover) -> SharedGroups:
+def _pairs(cover: Overlaps) -> SharedGroups:
     pairs = shared_groups(cover)
     if pairs.work > MAX_WORK or pairs.codes > 10**8:
         raise InputError(
@@ -33,7 +33,7 @@ def _pairs(cover: Cover) -> SharedGroups:
     return pairs
 
 
-def omega(cover: Cover) -> float:
+def omega(cover: Overlaps) -> float:
     """(o - e) / (1 - e), in whole numbers of pairs."""
     pairs = _pairs(cover)
     table = pairs.histogram().round().astype(np.int64).reshape(-1, pairs.base)
@@ -44,7 +44,7 @@ def omega(cover: Cover) -> float:
 
 
 @once
-def means(cover: Cover) -> bcubed.Means:
+def means(cover: Overlaps) -> bcubed.Means:
     pairs = _pairs(cover)
     t, c = pairs.t_and_c
     both = np.minimum(t, c)
@@ -61,7 +61,7 @@ def means(cover: Cover) -> bcubed.Means:
 
 
 @once
-def _information(cover: Cover) -> list[tuple[Floats, Floats]]:
+def _information(cover: Overlaps) -> list[tuple[Floats, Floats]]:
     """For the classes and then the clusters: each group's g and its H."""
     n, both, (a, b) = cover.n, cover.counts, cover.margins
 
@@ -73,45 +73,45 @@ def _information(cover: Cover) -> list[tuple[Floats, Floats]]:
     return [(side.largest(gains), entropy[side.sizes]) for side in (cover.classes, cover.clusters)]
 
 
-def onmi(cover: Cover) -> float:
+def onmi(cover: Overlaps) -> float:
     gains, entropies = zip(*_information(cover), strict=True)
     return float(ratio(sum(map(stable_sum, gains)) / 2, max(map(stable_sum, entropies)), 0.0))
 
 
-def onmi_lfk(cover: Cover) -> float:
+def onmi_lfk(cover: Overlaps) -> float:
     return sum(stable_sum(ratio(g, h, 0.0)) / len(g) for g, h in _information(cover)) / 2
 
 
-def average_f1(cover: Cover) -> float:
+def average_f1(cover: Overlaps) -> float:
     return (
         sum(stable_sum(x.largest(cover.f1)) / len(x) for x in (cover.classes, cover.clusters)) / 2
     )
 
 
-def _in_majority(groups: Groups, cover: Cover) -> float:
+def _in_majority(groups: Groups, cover: Overlaps) -> float:
     return int(groups.largest(cover.counts).sum()) / int(groups.sizes.sum())
 
 
-def purity(cover: Cover) -> float:
+def purity(cover: Overlaps) -> float:
     return _in_majority(cover.clusters, cover)
 
 
-def inverse_purity(cover: Cover) -> float:
+def inverse_purity(cover: Overlaps) -> float:
     return _in_majority(cover.classes, cover)
 
 
-def floor(cover: Cover) -> float:
+def floor(cover: Overlaps) -> float:
     """The purity of one cluster of every item."""
     return int(cover.truth.sizes.max()) / cover.n
 
 
-def shuffled_purities(cover: Cover, order: Ints) -> dict[str, Floats]:
+def shuffled_purities(cover: Overlaps, order: Ints) -> dict[str, Floats]:
     """Purity and inverse purity, with memberships permuted among the items from this `order`."""
     truth = Side(cover.truth.members[order], cover.truth.labels)
 
     def deal(rng: "np.random.Generator") -> dict[str, Floats]:
         pred = Side(cover.pred.members[rng.permutation(order)], cover.pred.labels)
-        dealt = Cover(truth, pred, cover.ids)
+        dealt = Overlaps(truth, pred, cover.ids)
         return {x.__name__: np.array([x(dealt)]) for x in (purity, inverse_purity)}
 
     memberships = cover.truth.members.nnz + cover.pred.members.nnz

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterscore import progress
-from clusterscore.table.cover import Cover, Sparse
 from clusterscore.table.labels import Array, Floats, Ints
+from clusterscore.table.overlaps import Overlaps, Sparse
 
 MOST_PATTERNS = 3_000
 BLOCK = 1 << 18  # pairs at a time, so that they stay in cache
@@ -49,7 +49,7 @@ class SharedGroups:
     work: float  # about how many pairs are visited
 
     @classmethod
-    def of(cls, cover: Cover) -> "SharedGroups":
+    def of(cls, cover: Overlaps) -> "SharedGroups":
         from scipy.sparse import hstack
 
         base = int(cover.pred.memberships.max()) + 1

@@ -52,7 +52,7 @@ class Spans:
         return sums
 
     def largest_within(self, per_merge: Ints) -> Ints:
-        """Likewise the largest; 0 for an item."""
+        """For each node, the largest value over the merges that made it. An item has 0."""
         start, end = self.start[self.n :], self.end[self.n :]
         largest = _largest(self._at_seams(per_merge, 0), start + 1, end)
         return np.append(np.zeros(self.n, np.int64), largest)

@@ -11,7 +11,7 @@ import numpy as np
 from clusterscore.errors import option
 from clusterscore.files.file import text_sql
 from clusterscore.inputs.sources import frames
-from clusterscore.inputs.sources.coding import listed
+from clusterscore.inputs.sources.coding import as_values
 from clusterscore.inputs.sources.file_source import FileSource
 from clusterscore.inputs.sources.frames import Frame
 from clusterscore.inputs.sources.source import Source
@@ -87,7 +87,7 @@ class LabelColumn:
             wanted = [as_kind(x) for x in numbers if x == int(x) and lowest <= x < 2**63]
             special = column.is_in(wanted) if wanted else column.is_null()
             negative = column < 0
-        found = listed(frames.fetch(labels.filter(special).unique(), "special labels")[0])
+        found = as_values(frames.fetch(labels.filter(special).unique(), "special labels")[0])
         found += frames.first(labels.filter(negative & ~special).unique().sort(self.name), 20)
         if self._kind.is_float():
             found += frames.first(labels.filter(column % 1 != 0), 3)  # to be refused
@@ -142,7 +142,7 @@ class LabelColumn:
             shared = keyed.group_by("key").agg(n=nw.len()).filter(nw.col("n") > 1)
             labels = keyed.join(shared, on="key").select(self.name)
         advice = f"To skip the search for similar labels, use {option('similar', 'keep')}."
-        return listed(frames.fetch(labels.unique(), "distinct labels", advice)[0])
+        return as_values(frames.fetch(labels.unique(), "distinct labels", advice)[0])
 
     def has_labels_to_merge(self) -> bool:
         """Let a file's own rule judge its similar labels. It refuses them, or merges them."""

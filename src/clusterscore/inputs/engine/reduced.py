@@ -12,7 +12,7 @@ import numpy as np
 from clusterscore.inputs.engine.executor import CELLS, NEEDS_CELLS, Engine
 from clusterscore.inputs.engine.label_column import LabelColumn, prepared
 from clusterscore.inputs.sources import frames
-from clusterscore.inputs.sources.coding import listed
+from clusterscore.inputs.sources.coding import as_values
 from clusterscore.inputs.sources.frames import Frame
 from clusterscore.rules.rows import Census, Policy, Rules
 from clusterscore.rules.sampling import Labelling
@@ -101,7 +101,7 @@ class Reduced:
         census = Census(read, no_truth, unassigned, no_cluster=no_cluster)
         if no_cluster:
             some = cells.filter(lacking).select("t", key=self.truth.in_order).sort("key").head(4)
-            classes = self.truth.decoded(listed(frames.collect(some)[0]))
+            classes = self.truth.decoded(as_values(frames.collect(some)[0]))
             census = replace(census, no_cluster_classes=tuple(classes))
         if no_truth:
             assigned = cells.filter(~self._no_cluster).with_columns(labelled=_where(known, n))
@@ -343,5 +343,5 @@ def _histogram(frame: Frame, keys: list[str], times: nw.Expr) -> list[Array]:
 
 
 def _rows(frame: Frame) -> list[Row]:
-    names, columns = frame.collect_schema().names(), map(listed, frames.collect(frame))
+    names, columns = frame.collect_schema().names(), map(as_values, frames.collect(frame))
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]

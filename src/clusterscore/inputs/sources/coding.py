@@ -31,7 +31,7 @@ def library(value: object) -> str:
     return next((root for root in roots if root in known), "")
 
 
-def listed(column: Any) -> list[Any]:
+def as_values(column: Any) -> list[Any]:
     """Any library's column as Python values."""
     method = next((m for m in ("to_pylist", "to_list", "tolist") if hasattr(column, m)), None)
     return list(getattr(column, method)() if method else column)

@@ -10,7 +10,7 @@ from clusterscore.errors import InputError
 from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace, fetch_columns, share_connection
 from clusterscore.inputs.options import Given
-from clusterscore.inputs.sources.coding import library, listed
+from clusterscore.inputs.sources.coding import as_values, library
 
 Frame: TypeAlias = nw.LazyFrame[Any]
 
@@ -113,7 +113,7 @@ def totals(frame: Frame, *terms: nw.Expr) -> list[int]:
     """The sum of each term over the rows."""
     named = {f"term{i}": term.cast(nw.Int64) for i, term in enumerate(terms)}
     sums = frame.with_columns(**named).select(nw.col(name).sum() for name in named)
-    return [int(np.nan_to_num(listed(column)[0] or 0)) for column in collect(sums)]
+    return [int(np.nan_to_num(as_values(column)[0] or 0)) for column in collect(sums)]
 
 
 def length(frame: Frame) -> int:
@@ -122,7 +122,7 @@ def length(frame: Frame) -> int:
 
 def first(frame: Frame, most: int) -> list[Any]:
     """The first values of a frame's first column."""
-    return listed(collect(frame.head(most))[0])
+    return as_values(collect(frame.head(most))[0])
 
 
 def fetch_if_few(frame: Frame, most: int) -> list[Cells] | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.inputs.options import Given
-from clusterscore.inputs.sources.coding import code, listed, packed
+from clusterscore.inputs.sources.coding import as_values, code, packed
 from clusterscore.rules.cells import spelt
 from clusterscore.table.labels import Array, Ints, is_missing, label_order, objects
 
@@ -78,7 +78,7 @@ def id_values(ids: Given) -> Array:
         return ids
     kind = str(getattr(ids, "dtype", None) or getattr(ids, "type", "")).lower()
     if getattr(ids, "nlevels", 1) > 1 or kind.startswith(("float", "double", "decimal")):
-        ids = listed(ids)  # a fraction is no label, but it can be an id
+        ids = as_values(ids)  # a fraction is no label, but it can be an id
     if isinstance(ids, list):
         try:
             return packed(ids, "q")
@@ -106,7 +106,7 @@ def as_saved(ids: Given) -> Array:
             return tuple(map(text, id))
         return None if is_missing(id) else spelt(id)
 
-    return objects([*map(text, listed(ids))])
+    return objects([*map(text, as_values(ids))])
 
 
 def id_order(ids: Array) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from clusterscore.display import paper
 from clusterscore.display.figures import Dot, Dots, Figure
 from clusterscore.display.strings import amount, listed, shortened
-from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, number, quoted
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.rules.rows import Coverage
@@ -15,7 +15,7 @@ from clusterscore.stats.verdicts import FEWEST_DATASETS
 from clusterscore.verbs import presenting
 from clusterscore.verbs.benchmark.study import Study
 from clusterscore.verbs.evaluate import views as report_views
-from clusterscore.verbs.evaluate.views import FATES, PURITY, column_of
+from clusterscore.verbs.evaluate.views import FATES, PURITY, heading_of
 
 PRINTED, PLOTTED, LISTED, POINTS = 25, 30, 2_000, 200  # methods; rows on a page; points in a row
 
@@ -84,18 +84,18 @@ def _grid(study: Study, top: int | None) -> Grid:
         row += [number(means[i]) for means in scores]
         rows.append([*row, number(x.stability)] if has_runs else row)
     columns = [
-        Column("", align="left"),
-        Column(
+        Heading("", align="left"),
+        Heading(
             f"mean {title}",
             f"Over the datasets, of the mean over runs. {MEASURES[study.by].meaning}",
         ),
-        Column("median", "Over the datasets.", spare=True),
-        Column("wins", "The datasets on which no method is better."),
-        Column("k", "The mean number of clusters."),
+        Heading("median", "Over the datasets.", spare=True),
+        Heading("wins", "The datasets on which no method is better."),
+        Heading("k", "The mean number of clusters."),
         *PURITY,
-        *map(column_of, extra),
+        *map(heading_of, extra),
         *(
-            [Column("stability", "The mean ARI between two of its runs.", spare=True)]
+            [Heading("stability", "The mean ARI between two of its runs.", spare=True)]
             if has_runs
             else []
         ),
@@ -173,12 +173,12 @@ def _by_dataset(study: Study, most: int | None) -> Grid:
                 amount(round(k[i, d], 1)),
             ]
         )
-    columns = [Column("dataset and method", align="left"), column_of(study.by)]
-    columns += [Column("sd", "The standard deviation over the runs.")] if has_runs else []
+    columns = [Heading("dataset and method", align="left"), heading_of(study.by)]
+    columns += [Heading("sd", "The standard deviation over the runs.")] if has_runs else []
     hidden = scores.size - len(rows)
     caption = f"{hidden:,} more rows are left out." if hidden else ""
     return Grid(
-        [*columns, Column("k", "The mean number of clusters.")],
+        [*columns, Heading("k", "The mean number of clusters.")],
         rows,
         [marks[i][d] for i, d in places],
         caption=caption,

@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterscore.display import paper
 from clusterscore.display.figures import BLUE, GREY, RED, Curves, Dot, Dots, Figure, Series
-from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.labels import Array
@@ -15,12 +15,12 @@ from clusterscore.verbs.compare.comparison import Comparison
 from clusterscore.verbs.diff import views as change_views
 from clusterscore.verbs.evaluate import views as report_views
 from clusterscore.verbs.evaluate.complete import CompleteReport
-from clusterscore.verbs.evaluate.views import PURITY, K, column_of
+from clusterscore.verbs.evaluate.views import PURITY, K, heading_of
 
 PLOTTED, LISTED = 30, 2_000  # candidates
 
-DIFFERENCE = Column("difference", "Its score less the best one.", spare=True)
-SE = Column(
+DIFFERENCE = Heading("difference", "Its score less the best one.", spare=True)
+SE = Heading(
     "se", "The standard error of that difference. “tied” marks one that it explains.", spare=True
 )
 
@@ -51,9 +51,9 @@ def _grid(ranking: Comparison, top: int | None) -> Grid:
         rows.append(
             [row.name, f"{row.k:,}", *map(number, scores), *(against if rows else ["", ""])]
         )
-    measures = [column_of(x, spare=x not in (ranking.by, *ranking.show)) for x in names]
+    measures = [heading_of(x, spare=x not in (ranking.by, *ranking.show)) for x in names]
     columns = [
-        Column("", align="left"),
+        Heading("", align="left"),
         K,
         *([] if not isinstance(best, CompleteReport) else PURITY),
         *measures,

@@ -4,7 +4,7 @@ import numpy as np
 
 from clusterscore.display.figures import BLUE, GREEN, GREY, ORANGE, PALE, Figure, Flow
 from clusterscore.display.strings import listed, name, shortened
-from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, number, quoted
 from clusterscore.table.labels import Label
 from clusterscore.table.worst import largest_first
@@ -16,14 +16,14 @@ from clusterscore.verbs.notes import CHOOSE, Note, about_options
 TOP, LISTED, PLOTTED = 10, 2_000, 30  # events printed, events on a page, clusters a side in a plot
 COLOURS = {"same": GREY, "split": BLUE, "merged": ORANGE, "regrouped": GREEN, "strays": PALE}
 COLUMNS = [
-    Column(
+    Heading(
         "Event",
         "same is one cluster to one, split is one to several, merged is several to one, and "
         "regrouped is several to several.",
         "left",
     ),
-    Column("items", "How many items it concerns, not counting strays."),
-    Column(
+    Heading("items", "How many items it concerns, not counting strays."),
+    Heading(
         "old to new",
         "The old clusters, and the new ones that hold a tenth of them or are a tenth made of them.",
         "left",
@@ -179,8 +179,8 @@ def sections(change: Change, top: int | None) -> list[Section]:
     shown = change.described(same[largest_first(change.items[same], LISTED)])
     rows = [[*shortened([name(x.old[0]), name(x.new[0])], 100), f"{x.items:,}"] for x in shown]
     columns = [
-        Column("old", "Its name in the old clustering.", "left"),
-        Column("new", "Its name in the new clustering.", "left"),
+        Heading("old", "Its name in the old clustering.", "left"),
+        Heading("new", "Its name in the new clustering.", "left"),
         COLUMNS[1],
     ]
     text = f"{counted(len(same), 'cluster')} stayed whole, but for strays."

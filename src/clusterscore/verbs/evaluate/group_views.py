@@ -4,22 +4,22 @@ import re
 from collections.abc import Sequence
 
 from clusterscore.display.strings import amount, name, shortened
-from clusterscore.display.views import Column, Grid
+from clusterscore.display.views import Grid, Heading
 from clusterscore.errors import number
 from clusterscore.table.worst import Fault, Holding
 
 SHOWN = 3  # parts of a group, until its row is opened
 
-SIZE = Column("size", "How many items it has or, where weights are sizes, their total size.")
-PURITY = Column("purity", "The share of the cluster that is of its most common class.")
-MISPLACED = Column("misplaced", "How much of the cluster is of other classes.")
-HOLDS = Column("holds", "Its classes, largest first, and how much of each.", "left")
-RECALL = Column("recall", "The share of the class that is in its main cluster.")
-PRECISION = Column("precision", "The share of its main cluster that is of this class.", spare=True)
-F1 = Column("F1", "How well the class is matched by the cluster that fits it best: 1 is exactly.")
-OUTSIDE = Column("outside", "How much of the class is outside its main cluster.")
-SPANS = Column("clusters", "How many clusters hold some of it.")
-GOES_TO = Column(
+SIZE = Heading("size", "How many items it has or, where weights are sizes, their total size.")
+PURITY = Heading("purity", "The share of the cluster that is of its most common class.")
+MISPLACED = Heading("misplaced", "How much of the cluster is of other classes.")
+HOLDS = Heading("holds", "Its classes, largest first, and how much of each.", "left")
+RECALL = Heading("recall", "The share of the class that is in its main cluster.")
+PRECISION = Heading("precision", "The share of its main cluster that is of this class.", spare=True)
+F1 = Heading("F1", "How well the class is matched by the cluster that fits it best: 1 is exactly.")
+OUTSIDE = Heading("outside", "How much of the class is outside its main cluster.")
+SPANS = Heading("clusters", "How many clusters hold some of it.")
+GOES_TO = Heading(
     "in clusters", "Its clusters, largest share first, and how much is in each.", "left"
 )
 
@@ -44,7 +44,7 @@ def grid(title: str, groups: Sequence[Holding], fault: Fault, on_page: bool = Fa
             texts.append(f"others{colon} {amount(rest)}")
         return ", ".join(texts)
 
-    cells: list[dict[Column, str]] = []
+    cells: list[dict[Heading, str]] = []
     for group in groups:
         main = group.parts[0]
         share, outside = number(main.amount / group.size), amount(group.size - main.amount)
@@ -65,4 +65,4 @@ def grid(title: str, groups: Sequence[Holding], fault: Fault, on_page: bool = Fa
     own = shortened(own, 200) if on_page else own
     rows = [[x, *(row[column] for column in columns)] for x, row in zip(own, cells, strict=True)]
     more = [parts(x, SHOWN, len(x.parts)) if len(x.parts) > SHOWN else "" for x in groups]
-    return Grid([Column(title, align="left"), *columns], rows, more=more if on_page else ())
+    return Grid([Heading(title, align="left"), *columns], rows, more=more if on_page else ())

@@ -1,7 +1,7 @@
 """How estimates from a sample are shown."""
 
 from clusterscore.display.figures import Figure
-from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.verbs import presenting
@@ -20,8 +20,8 @@ def summary(report: ClassSampleReport) -> str:
 def _estimates(report: ClassSampleReport) -> Grid:
     rows = [[MEASURES[x].title, number(report[x]), number(report.se(x))] for x in report._measures]
     columns = [
-        Column("", align="left"),
-        Column("estimate", "Of the whole clustering's score."),
+        Heading("", align="left"),
+        Heading("estimate", "Of the whole clustering's score."),
         views.SE,
     ]
     return Grid(

@@ -4,7 +4,7 @@ from typing import get_args
 
 from clusterscore.display.figures import Figure
 from clusterscore.display.strings import amount, percent
-from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, examples, number, quoted
 from clusterscore.inputs.plan.plan import Origin
 from clusterscore.measures import shuffled
@@ -34,13 +34,13 @@ ZERO = "0    "  # an exact 0, under the units of 0.000
 TOP, LISTED, LISTED_PARTS = 5, 2_000, 25_000  # groups printed; groups and parts of them on a page
 FATES = {"cluster": "one cluster", "singletons": "a cluster each", "drop": "dropped"}
 
-SCORE = Column("score", "1 is perfect, but for mutual information and variation of information.")
-CHANCE = Column("chance", "The mean score of random clusters of the same sizes.")
-SE = Column("se", "The standard error from the sampling of classes. It is no interval.")
-K = Column("k", "The number of clusters.")
+SCORE = Heading("score", "1 is perfect, but for mutual information and variation of information.")
+CHANCE = Heading("chance", "The mean score of random clusters of the same sizes.")
+SE = Heading("se", "The standard error from the sampling of classes. It is no interval.")
+K = Heading("k", "The number of clusters.")
 PURITY = [
-    Column("Purity", MEASURES["purity"].meaning),
-    Column("its chance", "The purity of random clusters of the same sizes."),
+    Heading("Purity", MEASURES["purity"].meaning),
+    Heading("its chance", "The purity of random clusters of the same sizes."),
 ]
 
 
@@ -167,7 +167,7 @@ def _classes_fault(report: Report) -> tuple[str, Fault]:
 
 
 def score_grid(report: Report, everything: bool, title: str = "") -> tuple[Grid, list[Note]]:
-    named = Column(title, align="left")
+    named = Heading(title, align="left")
     main = FOR_TINY_CLASSES if report._selection.summary.has_tiny_classes else MAIN
     scores, costly = report.all_scores() if everything else ({x: report[x] for x in main}, [])
     remarks, caption = {"purity": f"floor {number(report.floor)}"}, ""
@@ -178,7 +178,7 @@ def score_grid(report: Report, everything: bool, title: str = "") -> tuple[Grid,
     for x, score in scores.items():
         chance = ZERO if report.chance(x) == 0 else number(report.chance(x))
         rows.append([MEASURES[x].title, number(score), chance, remarks.get(x, "")])
-    columns = [named, SCORE, CHANCE, Column("", align="left")]
+    columns = [named, SCORE, CHANCE, Heading("", align="left")]
     return Grid(columns, rows, caption=caption), costly
 
 
@@ -253,17 +253,17 @@ def _under_each_policy(report: Report) -> Section:
         "they become."
     )
     columns = [
-        Column("They become", align="left"),
-        Column("items", "How many are then scored."),
+        Heading("They become", align="left"),
+        Heading("items", "How many are then scored."),
         K,
         *PURITY,
-        column_of("ari"),
+        heading_of("ari"),
     ]
     return Section("Noise and unassigned items", [text], Grid(columns, rows, marks))
 
 
-def column_of(name: str, spare: bool = False) -> Column:
-    return Column(MEASURES[name].title, MEASURES[name].meaning, spare=spare)
+def heading_of(name: str, spare: bool = False) -> Heading:
+    return Heading(MEASURES[name].title, MEASURES[name].meaning, spare=spare)
 
 
 def _every_measure(report: Report) -> Section:
@@ -273,6 +273,6 @@ def _every_measure(report: Report) -> Section:
         if scores[x.name] is not None:
             beside = report.chance(x.name)
             rows.append([x.title, number(scores[x.name]), number(beside), x.meaning])
-    columns = [Column("measure", align="left"), SCORE, CHANCE]
-    grid = Grid([*columns, Column("what it means", align="left")], rows)
+    columns = [Heading("measure", align="left"), SCORE, CHANCE]
+    grid = Grid([*columns, Heading("what it means", align="left")], rows)
     return Section("All measures", grid=grid, notes=[note.message for note in costly])

@@ -4,7 +4,7 @@ import numpy as np
 
 from clusterscore.display.figures import Figure, HeatMap
 from clusterscore.display.strings import name, percent, shortened
-from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, number
 from clusterscore.measures.overlapping import OVERLAP_MEASURES
 from clusterscore.table.worst import largest_first
@@ -41,13 +41,13 @@ def _scores(covers: Covers, on_page: bool) -> Grid:
                 [measure.title, number(score), chance, measure.meaning if on_page else remark]
             )
     columns = [
-        Column("", align="left"),
-        Column("score", "1 is perfect."),
-        Column("chance", "The mean score when each item's clusters are dealt to another."),
+        Heading("", align="left"),
+        Heading("score", "1 is perfect."),
+        Heading("chance", "The mean score when each item's clusters are dealt to another."),
     ]
     caption = f"Chance is sampled, from {len(covers.shuffles['purity']):,} shuffles of the items."
     return Grid(
-        [*columns, Column("what it means" if on_page else "", align="left")], rows, caption=caption
+        [*columns, Heading("what it means" if on_page else "", align="left")], rows, caption=caption
     )
 
 
@@ -68,16 +68,16 @@ def _matches(title: str, matches: "list[Match]") -> Grid:
         for x, label, other in zip(matches, own, others, strict=True)
     ]
     columns = [
-        Column(title, align="left"),
-        Column("size", "How many members it has."),
-        Column(
+        Heading(title, align="left"),
+        Heading("size", "How many members it has."),
+        Heading(
             "F1",
             "How well it is matched by the group of the other side that fits it best: 1 is "
             "exactly.",
         ),
-        Column("shared", "The members that the two have in common."),
-        Column("match's size", "How many members that group has.", spare=True),
-        Column("best match", "The name of that group.", "left"),
+        Heading("shared", "The members that the two have in common."),
+        Heading("match's size", "How many members that group has.", spare=True),
+        Heading("best match", "The name of that group.", "left"),
     ]
     return Grid(columns, rows)
 

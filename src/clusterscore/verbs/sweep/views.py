@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from clusterscore.display.figures import BLUE, GREEN, RED, Curves, Figure, Series
-from clusterscore.display.views import Column, Grid, Section, View
+from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.labels import Ints
 from clusterscore.verbs import presenting
 from clusterscore.verbs.compare.views import purity_curves
 from clusterscore.verbs.evaluate import views as report_views
-from clusterscore.verbs.evaluate.views import PURITY, K, column_of
+from clusterscore.verbs.evaluate.views import PURITY, K, heading_of
 from clusterscore.verbs.sweep.curve import Sweep
 
 PRINTED, LISTED, PLOTTED = 6, 1_000, 600  # cuts
@@ -89,15 +89,15 @@ def _grid(curve: Sweep, cuts: Ints, everything: bool) -> Grid:
         scores = [curve["purity"][cut], curve.chance_at(k)] if shows_purity else []
         rows.append([*row, *map(number, [*scores, *(curve[x][cut] for x in names)])])
         marks.append("best" if cut == curve.best else "tied heights" if curve.tied[cut] else "")
-    level = Column("threshold", "Links with this score or more are kept.")
+    level = Heading("threshold", "Links with this score or more are kept.")
     if curve.ids is None:
-        level = Column("height", "Merges up to this height are made.", spare=True)
+        level = Heading("height", "Merges up to this height are made.", spare=True)
     columns = [
         K,
         *([] if curve.best_threshold is None else [level]),
         *(PURITY if shows_purity else []),
     ]
-    columns += [column_of(x, spare=x != curve.by) for x in names]
+    columns += [heading_of(x, spare=x != curve.by) for x in names]
     return Grid(columns, rows, marks)
 
 

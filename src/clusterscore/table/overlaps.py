@@ -29,7 +29,7 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Cover:
+class Overlaps:
     truth: Side
     pred: Side
     ids: Array
