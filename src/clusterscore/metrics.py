@@ -252,7 +252,8 @@ def pair_confusion_matrix(labels_true: Labels, labels_pred: Labels) -> Array:
     Past 3e9 items the counts outgrow int64, and the array holds Python integers.
     """
     x = _pairs(labels_true, labels_pred)
-    only_class, only_cluster = x.in_class - x.in_both, x.in_cluster - x.in_both
+    only_class = x.in_class - x.in_both
+    only_cluster = x.in_cluster - x.in_both
     counts = [[x.total - x.in_class - only_cluster, only_cluster], [only_class, x.in_both]]
     matrix: Array = 2 * np.array(counts, np.int64 if 2 * x.total < 2**63 else object)
     return matrix

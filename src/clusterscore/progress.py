@@ -21,7 +21,8 @@ STAGES: ContextVar[list[Stage] | None] = ContextVar("stages", default=None)
 
 @contextmanager
 def stage(title: str, share: Callable[[], float | None] = lambda: None) -> Iterator[None]:
-    stages, own = STAGES.get(), Stage(title, share)
+    stages = STAGES.get()
+    own = Stage(title, share)
     if stages is None:
         stages = []
     stages.append(own)

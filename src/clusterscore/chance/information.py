@@ -17,7 +17,8 @@ def expected_conditional_entropies(
     two sums is positive, so they keep their digits where H - E MI would lose them.
     """
     n = float(clusters[0] @ clusters[1])
-    (a, a_times), (b, b_times) = _stand_ins(*clusters, n), _stand_ins(*classes, n)
+    a, a_times = _stand_ins(*clusters, n)
+    b, b_times = _stand_ins(*classes, n)
     total = np.zeros(2)
     for start in range(0, len(a) * len(b), PAIRS):
         i, j = np.divmod(np.arange(start, min(start + PAIRS, len(a) * len(b))), len(b))
@@ -34,17 +35,20 @@ def _stand_ins(sizes: Ints, counts: Ints, n: float) -> tuple[Floats, Floats]:
 def _cell_means(a: Floats, b: Floats, n: float) -> Floats:
     """E[x ln(a/x)] and E[x ln(b/x)] for the hypergeometric overlap x of groups of sizes a and b."""
     # Walk along the emptiest cell of the two-by-two table, whose range starts at 0.
-    row, column = np.minimum(a, n - a), np.minimum(b, n - b)
+    row = np.minimum(a, n - a)
+    column = np.minimum(b, n - b)
     mean = row * column / n
     spread = np.sqrt(mean * (1 - row / n) * (n - column) / (n - 1))
     step = np.where(spread < 6, 1, spread // 1.5)  # a stride of 2/3 sd errs by exp(-44)
     low = np.floor(mean - 8 * spread - 10).clip(0)
     high = np.minimum(mean + 8 * spread + 10, np.minimum(row, column))
     terms = ((high - low) // step + 1).astype(np.int64)
-    starts, pair = terms.cumsum() - terms, np.repeat(np.arange(len(a)), terms)
+    starts = terms.cumsum() - terms
+    pair = np.repeat(np.arange(len(a)), terms)
     t = low[pair] + step[pair] * (np.arange(len(pair)) - starts[pair])
 
-    r, c = row[pair], column[pair]
+    r = row[pair]
+    c = column[pair]
     cells = t, r - t, c - t, n - r - c + t
     means = mean, row * (n - column) / n, (n - row) * column / n, (n - row) * (n - column) / n
     cost = sum(surprise(cell, mu[pair]) for cell, mu in zip(cells, means, strict=True))

@@ -51,7 +51,8 @@ def condense(sizes: Floats, counts: Floats, panel: Array, nodes: int) -> tuple[F
     parts = []
     for start, stop in zip(edges[crowded], edges[crowded + 1], strict=True):
         keep[start:stop] = False
-        x, items = np.log(sizes[start:stop] / sizes[start]), sizes[start:stop] * counts[start:stop]
+        x = np.log(sizes[start:stop] / sizes[start])
+        items = sizes[start:stop] * counts[start:stop]
         half = x[-1] / 2
         # Golub and Welsch (1969): the nodes are the eigenvalues of x in the orthonormal basis.
         powers = np.vander(x / half - 1, nodes, increasing=True)

@@ -57,17 +57,21 @@ def _stand_ins(sizes: Ints, counts: Ints, n: int) -> tuple[Floats, Floats]:
 def _misplaced(a: Floats, b: Floats, times: Floats, n: int, tolerance: float) -> Floats | None:
     """E[a - the largest class count] for nearby sizes a; None if the largest class decides it."""
     centre = (a[0] + a[-1]) / 2
-    p, q = centre / n, (n - centre) / n
+    p = centre / n
+    q = (n - centre) / n
     allowed = tolerance * a[0]  # in items
     negligible = tolerance / 1000  # a probability, with room for the conditioning
 
     # The largest count lies in [low, high], and only the classes that can pass `low` contend.
     reach = _reach(b * p * q, math.log(times.sum() / negligible))
-    low, high = max(0, math.floor(b[-1] * p - reach[-1])), min(b[-1], b[-1] * p + reach[-1])
+    low = max(0, math.floor(b[-1] * p - reach[-1]))
+    high = min(b[-1], b[-1] * p + reach[-1])
     contends = np.minimum(b, b * p + reach) > low
     if not q or times[contends].sum() == 1 or reach[-1] < allowed:
         return None
-    pooled, b, times = b[~contends] @ times[~contends], b[contends], times[contends]
+    pooled = b[~contends] @ times[~contends]
+    b = b[contends]
+    times = times[contends]
     spread = math.sqrt(b[-1] * p * q)
     is_wide = spread * allowed > 1
     if times.sum() == 2 and not is_wide and pooled * p * q < 10:
@@ -87,10 +91,14 @@ def _misplaced(a: Floats, b: Floats, times: Floats, n: int, tolerance: float) ->
     last = len(m) - int(np.argmax(log_cdf[::-1] < -negligible)) + 4
     contends = times * np.abs(tails[:, first]) > negligible / len(b)
     pooled += b[~contends] @ times[~contends]
-    m, mass, b, times = m[first:last], mass[contends, first:last], b[contends], times[contends]
+    m = m[first:last]
+    mass = mass[contends, first:last]
+    b = b[contends]
+    times = times[contends]
 
     points = int(11 * math.sqrt(n * p * q) + 25) | 1
-    largest, probability = np.zeros(len(a)), np.zeros(len(a))
+    largest = np.zeros(len(a))
+    probability = np.zeros(len(a))
     for start in range(0, points // 2 + 1, ANGLES):
         theta = 2 * np.pi / points * np.arange(start, min(start + ANGLES, points // 2 + 1))
         unit = _log_characteristic(theta, p, q)
@@ -121,8 +129,10 @@ def _misplaced_between_two(
         x = np.arange(max(0, (size * p - reach) // 1), min(size, (size * p + reach) // 1) + 1)
         return x, _binomial(x, np.array([size]), p, q)
 
-    (x, x_mass), (y, y_mass) = window(first, reach), window(second, reach)
-    rest, rest_mass = np.zeros(1), np.ones(1)
+    x, x_mass = window(first, reach)
+    y, y_mass = window(second, reach)
+    rest = np.zeros(1)
+    rest_mass = np.ones(1)
     if pooled:
         rest, rest_mass = window(pooled, _reach(np.array([pooled * p * q]), 40)[0])
     wanted = np.unique(a[:, None] - rest)  # of the two counts together
@@ -170,7 +180,8 @@ def _log_characteristic(theta: Array, p: float, q: float) -> Array:
 def _product(factors: Array, powers: Floats) -> Array:
     """The product along axis 1, each factor to its power. Logarithms are dear, so few take one."""
     single = powers == 1
-    rest, powers = factors[:, ~single], powers[~single, None]
+    rest = factors[:, ~single]
+    powers = powers[~single, None]
     modulus = (powers * np.log(np.abs(rest) + 1e-300)).sum(axis=1)
     angle = (powers * np.angle(rest)).sum(axis=1)
     return np.asarray(factors[:, single].prod(axis=1) * np.exp(modulus + 1j * angle))

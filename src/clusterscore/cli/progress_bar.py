@@ -24,7 +24,9 @@ def _line(stages: list[Stage], seconds: int) -> str:
 
 def _report(stages: list[Stage], done: threading.Event) -> None:
     """A terminal gets one line, rewritten and then erased. A log gets a line for each stage."""
-    start, shown, live = time.monotonic(), set(), sys.stderr is not None and sys.stderr.isatty()
+    start = time.monotonic()
+    shown = set()
+    live = sys.stderr is not None and sys.stderr.isatty()
     while not done.wait(0.25):
         if (seconds := int(time.monotonic() - start)) and (now := stages.copy()):
             if live:
@@ -39,7 +41,8 @@ def _report(stages: list[Stage], done: threading.Event) -> None:
 @contextmanager
 def shown() -> Iterator[None]:
     stages: list[Stage] = []
-    done, token = threading.Event(), progress.STAGES.set(stages)
+    done = threading.Event()
+    token = progress.STAGES.set(stages)
     thread = threading.Thread(target=_report, args=(stages, done), daemon=True)
     thread.start()
     try:

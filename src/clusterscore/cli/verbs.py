@@ -77,7 +77,8 @@ def _attribute_of(result: object) -> Callable[[str], float]:
 
 
 def score(args: Namespace) -> Job:
-    pred, options = _one_pred(args), _options(args)
+    pred = _one_pred(args)
+    options = _options(args)
     report = cs.evaluate(args.truth, pred, **options)
     return Job(
         report,
@@ -98,7 +99,8 @@ def compare(args: Namespace) -> Job:
 
 
 def sweep(args: Namespace) -> Job:
-    pred, truth = _one_pred(args), _file(args, args.files[0], "truth")
+    pred = _one_pred(args)
+    truth = _file(args, args.files[0], "truth")
     if len(args.files) != 2:
         raise InputError("sweep takes two files: the truth, and the scored links or the tree.")
     merges: Any = _file(args, args.files[1], "pred", id=None, links=False)

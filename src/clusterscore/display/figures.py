@@ -10,8 +10,13 @@ from clusterscore.table.labels import Array, Floats
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"]
-BLUE, ORANGE, GREEN, RED = COLOURS[0], COLOURS[1], COLOURS[2], COLOURS[5]
-GREY, PALE, FAINT = "#6b6b6b", "#cccccc", "#ececec"
+BLUE = COLOURS[0]
+ORANGE = COLOURS[1]
+GREEN = COLOURS[2]
+RED = COLOURS[5]
+GREY = "#6b6b6b"
+PALE = "#cccccc"
+FAINT = "#ececec"
 
 
 def ink_on(colour: str) -> str:
@@ -149,7 +154,8 @@ def _stacked(own: Array, other: Array, widths: Floats) -> tuple[Floats, Floats]:
     sizes = np.bincount(own, widths)
     rooms = np.maximum(sizes + 0.3, 1.1)
     middles = rooms.cumsum() - rooms / 2
-    tops, free = np.empty(len(widths)), middles - sizes / 2
+    tops = np.empty(len(widths))
+    free = middles - sizes / 2
     for link in np.lexsort((other, own)):
         tops[link] = free[own[link]]
         free[own[link]] += widths[link]

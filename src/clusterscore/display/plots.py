@@ -73,15 +73,18 @@ def _as_text(size: float = 9) -> dict[str, Any]:
 
 
 def _heat_map(figure: HeatMap, ax: Axes | None) -> Axes:
-    down, across = shortened(figure.classes, 30), shortened(figure.clusters, 20)
+    down = shortened(figure.classes, 30)
+    across = shortened(figure.clusters, 20)
     longest = max(map(columns, across))
     upright = longest * len(across) > 45
     ax = _axes(ax, 1.9 + 0.25 * len(down) + (0.07 * longest if upright else 0))
-    shades, scale = figure.shades, colormaps["Blues"].with_extremes(bad=FAINT, under="white")
+    shades = figure.shades
+    scale = colormaps["Blues"].with_extremes(bad=FAINT, under="white")
     ax.pcolormesh(shades, cmap=scale, vmin=1e-18, vmax=1, edgecolors=FAINT, linewidth=0.4)
     size = float(np.clip(140 / len(across), 4, 9))
     for i, j in zip(*figure.amounts.nonzero(), strict=True):
-        ink, text = "white" if shades[i, j] > 0.6 else "black", brief(figure.amounts[i, j])
+        ink = "white" if shades[i, j] > 0.6 else "black"
+        text = brief(figure.amounts[i, j])
         ax.text(j + 0.5, i + 0.5, text, ha="center", va="center", color=ink, size=size)
     ax.set_xticks(np.arange(len(across)) + 0.5, across, rotation=90 if upright else 0, **_as_text())
     ax.set_yticks(np.arange(len(down)) + 0.5, down, **_as_text())
@@ -93,11 +96,13 @@ def _heat_map(figure: HeatMap, ax: Axes | None) -> Axes:
 
 def _bars(figure: Bars, ax: Axes | None) -> Axes:
     thicknesses = figure.thicknesses
-    middles, height = thicknesses.cumsum() - thicknesses / 2, max(thicknesses.sum(), 1)
+    middles = thicknesses.cumsum() - thicknesses / 2
+    height = max(thicknesses.sum(), 1)
     ax = _axes(ax, 2.0 + 0.22 * height)
     for y, thickness, segments in zip(middles, thicknesses, figure.bars, strict=True):
         widths = np.array([segment.share for segment in segments])
-        starts, colours = widths.cumsum() - widths, [segment.colour for segment in segments]
+        starts = widths.cumsum() - widths
+        colours = [segment.colour for segment in segments]
         ax.barh(
             y, widths, thickness - 0.18, starts, color=colours, edgecolor="white", linewidth=0.7
         )

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from clusterscore.display.strings import columns, shortened, visible
 from clusterscore.display.views import Grid, View
 
-BOLD, DIM, YELLOW = "1", "2", "33"
+BOLD = "1"
+DIM = "2"
+YELLOW = "33"
 GAP = "  "
-NARROWEST_NAME, WIDEST_NAME = 14, 60
+NARROWEST_NAME = 14
+WIDEST_NAME = 60
 
 
 def render(view: View, width: int = 100, colour: bool = False) -> str:
@@ -55,7 +58,8 @@ def _lines(grid: Grid, width: int) -> Iterator[str]:
             cell = row[i] if i else name
             padding = " " * (room - columns(cell))
             cells.append(cell + padding if grid.columns[i].align == "left" else padding + cell)
-        line, tail = GAP.join(cells), row[-1]
+        line = GAP.join(cells)
+        tail = row[-1]
         if columns(line + GAP + tail) <= width or not tail:
             yield (line + GAP + tail).rstrip()
         elif row is table[0]:

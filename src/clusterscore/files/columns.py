@@ -33,7 +33,8 @@ def named(names: Sequence[object], wanted: object, *, glob: bool = False) -> lis
 
 def find(names: Sequence[object], wanted: object, where: str, *, glob: bool = False) -> list[int]:
     """The place of one column, or of all that a glob matches."""
-    found, number = named(names, wanted, glob=glob), position(wanted)
+    found = named(names, wanted, glob=glob)
+    number = position(wanted)
     is_frames_own_number = isinstance(wanted, int) and wanted in names
     if number is not None and 1 <= number <= len(names) and not is_frames_own_number:
         if found and found != [number - 1]:

@@ -76,7 +76,8 @@ class File:
         text = f"({self.label_sql(cell, kind, is_trimmed)})"
         if not self.strip_id:
             return text
-        affix, n = literal(self.strip_id), len(self.strip_id)
+        affix = literal(self.strip_id)
+        n = len(self.strip_id)
         otherwise = f"if(starts_with({text}, {affix}), {text}[{n + 1}:], {text})"
         return f"if(ends_with({text}, {affix}), left({text}, -{n}), {otherwise})"
 

@@ -25,7 +25,8 @@ def as_cells(table: Opened) -> Opened:
     has_header = (
         _has_header(rows[0], has_row_names, file.title) if file.header is None else file.header
     )
-    header, first = rows.pop(0) if has_header else [], 1 if has_row_names else 0
+    header = rows.pop(0) if has_header else []
+    first = 1 if has_row_names else 0
     grid = np.array([[_count(cell, file.title) for cell in row[first:]] for row in rows], object)
     if not grid.size:
         raise InputError(f"{file.title} holds no counts.")
@@ -45,7 +46,8 @@ def _has_words(cells: list[str]) -> bool:
 
 
 def _has_row_names(rows: list[list[str]], title: str) -> bool:
-    (corner, *first_row), first_column = rows[0], [row[0] for row in rows[1:]]
+    corner, *first_row = rows[0]
+    first_column = [row[0] for row in rows[1:]]
     if not corner or _has_words(first_column) or USUAL_NAME.fullmatch(corner):
         return True
     if not _has_words([corner]) or len(set(first_column)) < len(first_column):

@@ -105,7 +105,8 @@ def _engine(plan: Plan, space: Workspace, numbered: bool) -> "Engine | None":
 
 
 def rules_in(options: Options, na_is_set: bool = False) -> Rules:
-    ignore, noise = options.get("ignore", UNSET), options.get("noise", UNSET)
+    ignore = options.get("ignore", UNSET)
+    noise = options.get("noise", UNSET)
     return Rules(ignore, noise, options.get("unassigned"), options.get("sample"), na_is_set)
 
 

@@ -47,7 +47,10 @@ class Members(Source):
         self, title: str, ids: Given, groups: Cells, rows: int | None = None, empty: int = 0
     ) -> None:
         """`rows` is the number of items, if their ids are only positions."""
-        self.title, self.names, self.rows, self.empty = title, ["id", ""], rows, empty
+        self.title = title
+        self.names = ["id", ""]
+        self.rows = rows
+        self.empty = empty
         self._columns = [id_values(ids), groups]
 
     def load(self, places: Sequence[int]) -> list[Cells]:
@@ -86,10 +89,12 @@ def _of_groups(title: str, given: Given) -> Given:
     if groups and not isinstance(groups[0], COLLECTIONS):  # a label for each item
         return groups
     groups = [x.tolist() if isinstance(x, np.ndarray) else checked_members(x) for x in groups]
-    sizes, members = np.fromiter(map(len, groups), np.int64, len(groups)), [*chain(*groups)]
+    sizes = np.fromiter(map(len, groups), np.int64, len(groups))
+    members = [*chain(*groups)]
     if any(isinstance(x, float) and x % 1 for x in members[:1000]):
         raise _fractional(title, members[:4])
-    numbers, empty = np.arange(len(groups)), int((sizes == 0).sum())
+    numbers = np.arange(len(groups))
+    empty = int((sizes == 0).sum())
     return Members(title, members, Coded(numbers.repeat(sizes), numbers), empty=empty)
 
 
@@ -107,13 +112,12 @@ def _of_matrix(title: str, matrix: Given, ids: Given) -> Members:
     if len(odd := entries.data[(entries.data != 0) & (entries.data != 1)]):
         raise _fractional(title, odd[:4].tolist())
     n, k = entries.shape
-    rows, columns = entries.row[entries.data == 1], entries.col[entries.data == 1]
+    rows = entries.row[entries.data == 1]
+    columns = entries.col[entries.data == 1]
     names = list(getattr(matrix, "columns", range(k)))
     # Every row comes once with no group, so that it is an item even if it is in none.
-    items, groups = (
-        np.append(rows, np.arange(n)),
-        Coded.nullable(np.append(columns, np.full(n, -1)), names),
-    )
+    items = np.append(rows, np.arange(n))
+    groups = Coded.nullable(np.append(columns, np.full(n, -1)), names)
     empty = k - len(np.unique(columns))
     if ids is None:
         return Members(title, items.astype(np.int64), groups, n, empty)
@@ -161,7 +165,8 @@ def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships
         plan = make_plan(Request(truth, pred, options), space)
         if plan.weight:
             raise InputError("A table of counts does not say which items are in several groups.")
-        loaded, columns = memory.Loaded.of(plan), plan.columns
+        loaded = memory.Loaded.of(plan)
+        columns = plan.columns
         rules = rules_of(plan, options)
 
         def ids_of(column: Column) -> Array:
@@ -170,7 +175,8 @@ def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships
             return np.arange(len(loaded.cells[column]))
 
         labels = [_one_label_a_row(column.source, loaded.cells[column]) for column in columns]
-        ids, titles = [*map(ids_of, columns)], [column.source.title for column in columns]
+        ids = [*map(ids_of, columns)]
+        titles = [column.source.title for column in columns]
     if not plan.joined:
         check_lengths(titles, [len(own) for own in ids])
     every, places = memory.checked_places(ids, titles, may_repeat=True)
@@ -179,16 +185,19 @@ def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships
         raise no_match(titles, [own[:20].tolist() for own in ids])
     if plan.joined:
         memory.check_unmatched(plan, [column.source for column in columns], every, places)
-    item, n = (sides > 0).cumsum() - 1, int((sides > 0).sum())
+    item = (sides > 0).cumsum() - 1
+    n = int((sides > 0).sum())
     found = []
     for column, place, (rows, own), rule in zip(
         columns, places, labels, (rules.unknown, rules.no_cluster), strict=True
     ):
-        items, title = item[place[rows]], column.source.title
+        items = item[place[rows]]
+        title = column.source.title
         if column.source.lacking_are_alone:  # an id in no link is a group by itself
             codes = np.arange(n)
             codes[items] = items[own.index]
-            items, own = np.arange(n), Coded(codes, np.arange(n))
+            items = np.arange(n)
+            own = Coded(codes, np.arange(n))
         found.append(_side(title, items, own, rule, n))
     unmatched = []
     if rules.ignore is not UNSET or rules.noise is not UNSET:

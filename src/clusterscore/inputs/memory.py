@@ -96,7 +96,8 @@ class Loaded:
         return column.source.labels(self.cells[column])
 
     def ids(self, keys: Sequence[Column]) -> Array:
-        source, place = keys[0].source, keys[0].place
+        source = keys[0].source
+        place = keys[0].place
         if place == ROW_NUMBER:
             n = next(len(cells) for column, cells in self.cells.items() if column.source is source)
             start = source.file.number_from if isinstance(source, FileSource) else 0
@@ -145,7 +146,8 @@ def _join(
     owners = list(dict.fromkeys(plan.ids[source][0].source for source in plan.sources))
     ids = [loaded.ids(plan.ids[owner]) for owner in owners]
     every, found = checked_places(ids, [owner.title for owner in owners])
-    row_of, n = np.full(len(every), -1), 0
+    row_of = np.full(len(every), -1)
+    n = 0
     for owner, own, place in zip(owners, ids, found, strict=True):
         known = row_of[place]
         is_matched = (known >= 0) & (known < len(ids[0]))
@@ -156,7 +158,8 @@ def _join(
                 [owners[0].title, owner.title], [ids[0][:20].tolist(), own[:20].tolist()]
             )
         new = place[known < 0]
-        row_of[new], n = np.arange(n, n + len(new)), n + len(new)
+        row_of[new] = np.arange(n, n + len(new))
+        n = n + len(new)
     check_unmatched(plan, owners, every, found)
     rows = {}
     for source in plan.sources:
@@ -241,7 +244,8 @@ def _guessed(values: Array) -> Coded | None:
     if not _is_long(values) or values.dtype.kind != "i" or not values.dtype.isnative:
         return None
     sample = np.append(values[:: len(values) // SAMPLE | 1], values[-1])
-    low, high = int(sample.min()), int(sample.max())
+    low = int(sample.min())
+    high = int(sample.max())
     if high - low > len(sample) or high == 2**63 - 1:
         return None
     return Coded(values, np.arange(low, high + 1), low, guessed=True)

@@ -47,7 +47,9 @@ class Stack:
 
     def selection(self, rules: Rules) -> Selection:
         """The table under the rules, each of which judges one dataset at a time."""
-        classes, clusters, names = self.table.classes, self.table.clusters, self.names.labels
+        classes = self.table.classes
+        clusters = self.table.clusters
+        names = self.names.labels
         unknown = _in_each(rules, rules.unknown, classes.labels, self.dataset_of_class, names)
         no_cluster = _in_each(
             rules, rules.no_cluster, clusters.labels, self.dataset_of_cluster, names
@@ -56,7 +58,8 @@ class Stack:
 
     def check_each(self, selection: Selection, has_truth: Mask) -> None:
         """Let the rules check each dataset that lacks a cluster label or many truth labels."""
-        table, rules = self.table, selection.rules
+        table = self.table
+        rules = selection.rules
         known = ~selection.unknown[table.classes.of_cell]
         is_labelled = table.clusters.largest(known)[table.clusters.of_cell]
         lacking = is_none(table.clusters.labels)[table.clusters.of_cell]
@@ -90,13 +93,15 @@ def _in_each(rules: Rules, rule: Rule, labels: Array, dataset_of: Ints, names: A
         return found
     bounds = np.searchsorted(dataset_of, np.arange(len(names) + 1)).tolist()
     starts = run_starts(dataset_of[suspects])
-    values, flags = labels[suspects].tolist(), []
+    values = labels[suspects].tolist()
+    flags = []
     verdicts: dict[tuple[object, ...], list[bool]] = {}
     datasets = dataset_of[suspects[starts]].tolist()
     for dataset, (start, end) in zip(
         datasets, pairwise([*starts.tolist(), len(values)]), strict=True
     ):
-        first, last = bounds[dataset], bounds[dataset + 1]
+        first = bounds[dataset]
+        last = bounds[dataset + 1]
         key = (last - first, *values[start:end])
         if key not in verdicts:
             with within(f"the dataset {quoted(str(names[dataset]))}"):
@@ -154,7 +159,8 @@ def run_of(rows: Rows, rules: Rules) -> StackedRun:
         weighted = set(Stack.of(rows, rows.truth, rows.truth).names.labels.tolist())
         weightless = [str(name) for name in every if name not in weighted]
     stack = Stack.of(rows, rows.truth, rows.preds[0])
-    table, labels = stack.table, stack.names.labels
+    table = stack.table
+    labels = stack.names.labels
     selection = stack.selection(rules)
     known = ~selection.unknown[table.classes.of_cell]
     if nameless := int(table.counts @ (known & is_none(labels)[stack.names.codes])):

@@ -80,7 +80,8 @@ class Rows:
         for pred in self.preds:
             *_, j, i, rows = tally(*self.per, pred, self.truth, weights=self.times)
             if (repeated := rows > 1).any():
-                classes, clusters = self.truth.labels[i[repeated]], pred.labels[j[repeated]]
+                classes = self.truth.labels[i[repeated]]
+                clusters = pred.labels[j[repeated]]
                 named = (map(plain, labels.tolist()) for labels in (classes, clusters))
                 pairs = sorted(zip(*named, strict=True), key=str)
                 raise counts_or_sizes(len(pairs), pairs[:3])

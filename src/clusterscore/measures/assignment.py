@@ -17,7 +17,8 @@ class Assignment:
 
     def __init__(self, table: Scored, weights: Floats) -> None:
         self._weights = weights
-        self._rows, self._columns = table.clusters.of_cell, table.classes.of_cell
+        self._rows = table.clusters.of_cell
+        self._columns = table.classes.of_cell
         self._sure: list[Ints] = []
         self._open = np.arange(len(weights))
         while len(self._open) and self._take_dominant() > len(self._open) // 8:
@@ -27,7 +28,8 @@ class Assignment:
         """A cell that outweighs its row's and its column's best other cells together is in
         some best matching. Returns how many cells that closes.
         """
-        rows, columns = self._rows[self._open], self._columns[self._open]
+        rows = self._rows[self._open]
+        columns = self._columns[self._open]
         weights = self._weights[self._open]
         rivals = _best_other(rows, weights) + _best_other(columns, weights)
         sure = np.flatnonzero(weights >= rivals)
@@ -99,10 +101,12 @@ def _solve(rows: Ints, columns: Ints, weights: Floats) -> Ints:
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
     rows, columns = sorted((_dense(rows)[0], _dense(columns)[0]), key=np.max)
-    height, width = rows.max() + 1, columns.max() + 1
+    height = rows.max() + 1
+    width = columns.max() + 1
     # The solver must match every row, so each gets a spare column of its own. It reads a
     # weight of 0 as no edge, so every weight is lifted.
-    spare, lift = np.arange(height), weights.min()
+    spare = np.arange(height)
+    lift = weights.min()
     i, j = np.array([np.append(rows, spare), np.append(columns, width + spare)], np.int32)
     graph = csr_array((np.append(weights + lift, np.full(height, lift)), (i, j)))
     partner = min_weight_full_bipartite_matching(graph, maximize=True)[1]

@@ -25,7 +25,8 @@ def observed(table: Summary) -> Means:
 def expected(table: Summary) -> Means:
     """An item always counts itself, and each other member of its group with a fixed probability."""
     x = pairs.observed(table)
-    same_class, same_cluster = x.in_class / x.total, x.in_cluster / x.total
+    same_class = x.in_class / x.total
+    same_cluster = x.in_cluster / x.total
     return Means(
         same_class + (1 - same_class) * table.clusters.count / table.n,
         same_cluster + (1 - same_cluster) * table.classes.count / table.n,
@@ -35,11 +36,13 @@ def expected(table: Summary) -> Means:
 def without_one(table: Summary) -> Means:
     """For each cell, the means when one of its items is taken out."""
 
-    cells, x = table.details.whole(), observed(table)
+    cells = table.details.whole()
+    x = observed(table)
 
     def side(groups: Groups, copies: Ints | int, mean: float) -> Floats:
         squares = np.bincount(groups.of_cell, copies * cells.amounts.astype(float) ** 2)
-        squares, size = squares[groups.of_cell], groups.sizes[groups.of_cell]
+        squares = squares[groups.of_cell]
+        size = groups.sizes[groups.of_cell]
         change = (squares - 2 * cells.amounts + 1) / (size - 1).clip(1) - squares / size
         result: Floats = (table.n * mean + change) / (table.n - 1)
         return result

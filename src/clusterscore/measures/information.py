@@ -38,7 +38,8 @@ def observed(table: Summary) -> Entropies:
     def entropy(groups: Histogram) -> Value:
         if groups.table is None:  # one term for each distinct size
             groups = Histogram(*groups.profile)
-        n, sizes = groups.weight, groups.sizes
+        n = groups.weight
+        sizes = groups.sizes
         return groups.total(sizes * log_ratio(groups.spread(n), sizes)) / n
 
     mixing, splitting = (
@@ -69,12 +70,11 @@ def growth(x: Ints | int) -> Floats:
 
 def without_one(table: Summary) -> Entropies:
     """For each cell, the entropies when one of its items is taken out."""
-    h, n = observed(table), table.n
-    cell, (cluster, klass), everything = (
-        growth(table.cells.sizes),
-        map(growth, table.details.margins),
-        growth(n),
-    )
+    h = observed(table)
+    n = table.n
+    cell = growth(table.cells.sizes)
+    cluster, klass = map(growth, table.details.margins)
+    everything = growth(n)
     return Entropies(
         (n * h.classes - everything + klass) / (n - 1),
         (n * h.clusters - everything + cluster) / (n - 1),
@@ -101,7 +101,8 @@ def nmi(h: Entropies, mean: str = "arithmetic") -> Value:
 
 
 def v_measure(h: Entropies, beta: float = 1.0) -> Value:
-    x, y = homogeneity(h), completeness(h)
+    x = homogeneity(h)
+    y = completeness(h)
     return ratio((1 + beta) * x * y, beta * x + y, 0.0)
 
 

@@ -31,7 +31,8 @@ def matched_accuracy(table: Summary) -> float:
 
 
 def nca(table: Summary) -> float:
-    best, classes = by_share_of_class(table).total, table.classes.count
+    best = by_share_of_class(table).total
+    classes = table.classes.count
     return float(ratio(best - 1, classes - 1, best))
 
 

@@ -37,7 +37,8 @@ def omega(cover: Overlaps) -> float:
     """(o - e) / (1 - e), in whole numbers of pairs."""
     pairs = _pairs(cover)
     table = pairs.histogram().round().astype(np.int64).reshape(-1, pairs.base)
-    total, agreeing = int(table.sum()), int(table.trace())
+    total = int(table.sum())
+    agreeing = int(table.trace())
     margins = zip(table.sum(axis=1).tolist(), table.sum(axis=0).tolist(), strict=False)
     expected = sum(t * c for t, c in margins)
     return float(ratio(agreeing * total - expected, total**2 - expected, 1.0))
@@ -63,12 +64,15 @@ def means(cover: Overlaps) -> bcubed.Means:
 @once
 def _information(cover: Overlaps) -> list[tuple[Floats, Floats]]:
     """For the classes and then the clusters: each group's g and its H."""
-    n, both, (a, b) = cover.n, cover.counts, cover.margins
+    n = cover.n
+    both = cover.counts
+    a, b = cover.margins
 
     shares = np.arange(n + 1) / n
     h = -shares * np.log(np.where(shares > 0, shares, 1))  # of each number of items
     entropy = h + h[::-1]
-    on, off = h[both] + h[n - a - b + both], h[a - both] + h[b - both]
+    on = h[both] + h[n - a - b + both]
+    off = h[a - both] + h[b - both]
     gains = np.where(on > off, entropy[a] + entropy[b] - on - off, 0)
     return [(side.largest(gains), entropy[side.sizes]) for side in (cover.classes, cover.clusters)]
 

@@ -53,7 +53,8 @@ def expected(table: Summary) -> Pairs:
 
 def without_one(table: Summary) -> Pairs:
     """For each cell, the pairs that are left when one of its items is taken out."""
-    x, (a, b) = observed(table), table.details.margins
+    x = observed(table)
+    a, b = table.details.margins
     return Pairs(
         float(x.in_both + 1) - table.cells.sizes,
         float(x.in_cluster + 1) - a,
@@ -68,7 +69,10 @@ def rand(x: Pairs) -> Value:
 
 def ari(x: Pairs) -> Value:
     """(TP - PQ/M) / ((P + Q)/2 - PQ/M), multiplied through by 2M."""
-    tp, q, p, m = x.in_both, x.in_cluster, x.in_class, x.total
+    tp = x.in_both
+    q = x.in_cluster
+    p = x.in_class
+    m = x.total
     return ratio(2 * (tp * m - p * q), p * (m - q) + q * (m - p), 1.0)
 
 

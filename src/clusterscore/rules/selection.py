@@ -132,7 +132,8 @@ class Selection:
     @cached_property
     def _resolved(self) -> tuple[Scored, Ints]:
         """The table to score, and the cell of it that each counted cell went to (-1 for none)."""
-        table, policy = self.counted, self.rules.unassigned
+        table = self.counted
+        policy = self.rules.unassigned
         regroups = policy is not None and self.no_cluster.any()
         if not (regroups or table.sizes or self.unknown.any()):
             scored = Scored(table.classes, table.clusters, table.counts)
@@ -142,15 +143,19 @@ class Selection:
         dropped = self._unassigned[cells] & (policy == "drop")
         lost = sum_by(table.classes.of_cell[cells[dropped]], amounts[dropped], len(table.classes))
         kept = self._known[cells] & ~dropped
-        cells, amounts = cells[kept], amounts[kept]
+        cells = cells[kept]
+        amounts = amounts[kept]
 
-        classes, clusters = table.classes.of_cell[cells], self._clusters_of(cells)
+        classes = table.classes.of_cell[cells]
+        clusters = self._clusters_of(cells)
         keys = clusters.codes * len(table.classes) + classes
         order = np.argsort(keys, kind="stable")  # quick, as only the unassigned entries moved
         starts = run_starts(keys[order])
         new_cell = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
-        first, totals = order[starts], np.add.reduceat(amounts[order], starts)
-        truth, pred = Coded(classes[first], table.classes.labels), clusters[first]
+        first = order[starts]
+        totals = np.add.reduceat(amounts[order], starts)
+        truth = Coded(classes[first], table.classes.labels)
+        pred = clusters[first]
 
         is_copied = (pred.codes >= len(table.clusters)) & (table.sizes is None)
         scored = Scored.from_cells(truth, pred, np.where(is_copied, 1, totals))
@@ -176,13 +181,12 @@ class Selection:
         """Each cluster's own place; or, where the unassigned are one cluster, their first."""
         places = np.arange(len(self.no_cluster))
         if self.rules.unassigned == "cluster" and self._unassigned.any():
-            clusters, table_of = self.counted.clusters, np.zeros(len(places), np.int64)
+            clusters = self.counted.clusters
+            table_of = np.zeros(len(places), np.int64)
             if self.table_of_class is not None:
                 table_of = clusters.per_group(self.table_of_class[self.counted.classes.of_cell])
-            used, first = (
-                clusters.of_cell[self._unassigned],
-                np.full(table_of.max() + 1, len(places) - 1),
-            )
+            used = clusters.of_cell[self._unassigned]
+            first = np.full(table_of.max() + 1, len(places) - 1)
             np.minimum.at(first, table_of[used], used)
             places[self.no_cluster] = first[table_of[self.no_cluster]]
         return places
@@ -190,7 +194,8 @@ class Selection:
     def _clusters_of(self, cells: Ints) -> Coded:
         """The cluster that each entry is scored in."""
         table = self.counted
-        codes, labels = self._merged_into[table.clusters.of_cell[cells]], table.clusters.labels
+        codes = self._merged_into[table.clusters.of_cell[cells]]
+        labels = table.clusters.labels
         alone = self._unassigned[cells]
         if self.rules.unassigned == "singletons" and alone.any():
             # Counted items are alike, so a class's share one nameless cluster, which is copied.

@@ -100,7 +100,8 @@ def _listed(text: str, labels: set[str], are_numbers: bool) -> list[str] | None:
 def _lists(texts: Sequence[str]) -> dict[str, list[str]]:
     if not LIST_MARK.search("".join(texts)):
         return {}
-    labels, marked = set(texts), [text for text in texts if LIST_MARK.search(text)]
+    labels = set(texts)
+    marked = [text for text in texts if LIST_MARK.search(text)]
     are_numbers = len(marked) < len(texts) == len(marked) + sum(map(str.isdecimal, texts))
     return {text: parts for text in marked if (parts := _listed(text, labels, are_numbers))}
 

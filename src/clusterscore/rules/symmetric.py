@@ -48,7 +48,8 @@ def shared(counted_table: Table, rules: Rules) -> Shared:
                 f"Use {option('unassigned', 'drop')}."
             )
         times = np.where(noisy[cells], amounts, 1)
-        cells, amounts = cells.repeat(times), (amounts // times).repeat(times)
+        cells = cells.repeat(times)
+        amounts = (amounts // times).repeat(times)
     (truth, old_names), (pred, new_names) = (
         _regrouped(x, y, cells, rules) for x, y in zip(sides, is_noise, strict=True)
     )
@@ -69,7 +70,8 @@ def shared(counted_table: Table, rules: Rules) -> Shared:
 
 def _regrouped(side: Groups, is_noise: Mask, cells: Ints, rules: Rules) -> tuple[Coded, Array]:
     """The numbered cluster of each entry once the policy has applied, and each number's label."""
-    codes, names = side.of_cell[cells], side.labels
+    codes = side.of_cell[cells]
+    names = side.labels
     noise = np.flatnonzero(is_noise[codes])
     if len(noise) and rules.unassigned == "cluster":
         codes[noise] = codes[noise].min()

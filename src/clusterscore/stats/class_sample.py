@@ -34,7 +34,8 @@ def standard_error(influence: Floats) -> float | None:
 def of_table(table: Scored, by_size: bool) -> dict[str, Estimate]:
     order = np.argsort(table.classes.of_cell, kind="stable")
     items = table.amounts * table.cell_copies
-    n, a = table.amounts[order], table.margins[0][order]
+    n = table.amounts[order]
+    a = table.margins[0][order]
     return estimates(table.classes.of_cell[order], items[order], n, a, by_size)
 
 
@@ -51,7 +52,8 @@ def estimates(classes: Ints, items: Ints, n: Array, a: Array, by_size: bool) -> 
         totals: Floats = np.add.reduceat(per_item * items.astype(float), starts, axis=-1) * weight
         return totals
 
-    in_both, in_cluster = by_class((n - 1) / 2), by_class((a - 1) / 2)
+    in_both = by_class((n - 1) / 2)
+    in_cluster = by_class((a - 1) / 2)
     in_class = b * (b - 1) / 2 * weight
     precision = _ratio(by_class(n / a), b * weight)
     recall = _ratio(by_class(n) / b, b * weight)
@@ -67,7 +69,8 @@ def estimates(classes: Ints, items: Ints, n: Array, a: Array, by_size: bool) -> 
 
 def _ratio(y: Floats, x: Floats) -> Estimate:
     """The ratio of means, less its first-order bias."""
-    x, m = np.broadcast_to(x, y.shape), y.shape[-1]
+    x = np.broadcast_to(x, y.shape)
+    m = y.shape[-1]
     mean_x = x.mean(axis=-1, keepdims=True)
     r = ratio(y.mean(axis=-1, keepdims=True), mean_x, 1.0)
     scale = np.where(mean_x > 0, mean_x, 1)
@@ -77,6 +80,7 @@ def _ratio(y: Floats, x: Floats) -> Estimate:
 
 
 def _harmonic_mean(precision: Estimate, recall: Estimate) -> Estimate:
-    p, r = precision.value[..., None], recall.value[..., None]
+    p = precision.value[..., None]
+    r = recall.value[..., None]
     influence = 2 * (r**2 * precision.influence + p**2 * recall.influence) / (p + r) ** 2
     return Estimate((2 * p * r / (p + r))[..., 0], influence)

@@ -96,8 +96,12 @@ def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     if table.trivial or measure.score(table) in (0, measure.high):
         return "the score is at its limit, where the sample shows no spread"
     table = _with_cells_for(measure, table)
-    n, k, classes = table.n, table.clusters.count, table.classes.count
-    centre, values, items = measure.score(table), left_out(measure, table), _items(table)
+    n = table.n
+    k = table.clusters.count
+    classes = table.classes.count
+    centre = measure.score(table)
+    values = left_out(measure, table)
+    items = _items(table)
     bias = (n - 1) / n * float(((values - centre) * items).sum()) if n < 1e9 else 0  # or rounding
     if measure.family is INFORMATION:
         if n < 2 * k * classes or _share_in_groups_under(3, table) > 0.01:
@@ -113,8 +117,10 @@ def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     high = math.log(min(k, classes)) if measure.name == "mi" else measure.high
     assert measure.family.expected
     chance = float(measure.function(measure.family.expected(table)))
-    gap, room = measure.score(table) - chance, high - chance if measure.higher_is_better else chance
-    centre, wider = centre - bias, half + room * z**2 / n
+    gap = measure.score(table) - chance
+    room = high - chance if measure.higher_is_better else chance
+    centre = centre - bias
+    wider = half + room * z**2 / n
     if abs(gap) >= wider:
         return Interval(*_stretched(centre, half, measure.low, high), level)
     # Near chance a score varies as chi-squared over n, and the jackknife sees too little of that.
@@ -144,8 +150,10 @@ def _with_unseen_cells(
     The jackknife cannot see them, and on a sparse table their entropy is the main bias. `each`
     fixes the entropy that a cell of one item stands for, to show how much that estimate matters.
     """
-    counts, (a, b) = table.cells.sizes, table.details.margins
-    once, twice = (counts == 1) & (a > 1) & (b > 1), counts == 2
+    counts = table.cells.sizes
+    a, b = table.details.margins
+    once = (counts == 1) & (a > 1) & (b > 1)
+    twice = counts == 2
     empty = table.clusters.count * table.classes.count - table.cells.count
 
     def score(h: information.Entropies, ones: Value, twos: Value) -> Value:
@@ -154,7 +162,8 @@ def _with_unseen_cells(
         extra = ones * (each or _missed_entropy(rate)) / table.n
         return measure.function(replace(h, mixing=h.mixing + extra, splitting=h.splitting + extra))
 
-    ones, twos = table.cells.total(once), table.cells.total(twice)
+    ones = table.cells.total(once)
+    twos = table.cells.total(twice)
     left = information.without_one(table)
     values = score(left, ones - once + twice, twos - twice + (counts == 3))
     return float(score(information.observed(table), ones, twos)), values

@@ -35,7 +35,8 @@ def p_value(measure: Measure, table: Summary, shuffles: int | None, rng: Seed) -
         return 1.0
     measure = MEASURES[SAME_ORDER.get(measure.name, measure.name)]
     cells = table.details.whole()
-    k, classes = len(cells.clusters), len(cells.classes)
+    k = len(cells.clusters)
+    classes = len(cells.classes)
     by_cell = table.n if cells.items else 10 * k * classes + 700 * min(k, classes)
     work = 5_000 + min(table.n, by_cell)
     if measure.assignment:
@@ -56,7 +57,8 @@ def p_value(measure: Measure, table: Summary, shuffles: int | None, rng: Seed) -
     def is_as_good(own: "np.random.Generator") -> bool:
         return sign * measure.score(draw(own).summarise()) >= bar
 
-    generator, as_good = np.random.default_rng(rng), 0
+    generator = np.random.default_rng(rng)
+    as_good = 0
     at_a_time = CORES if work > BLOCK else 1
     for done in progress.track(range(0, shuffles, at_a_time), "Shuffling"):
         # A stream for each shuffle, so that the number of threads changes nothing.
@@ -67,8 +69,10 @@ def p_value(measure: Measure, table: Summary, shuffles: int | None, rng: Seed) -
 
 def _of_sized_items(table: Scored) -> Draw:
     assert table.items
-    cells, sizes = table.items.cell, table.items.size
-    classes, clusters = table.classes.of_cell[cells], table.clusters.of_cell[cells]
+    cells = table.items.cell
+    sizes = table.items.size
+    classes = table.classes.of_cell[cells]
+    clusters = table.clusters.of_cell[cells]
 
     def draw(rng: "np.random.Generator") -> Scored:
         stack = of_sized_items(classes, rng.permutation(clusters)[None], sizes)
@@ -79,10 +83,13 @@ def _of_sized_items(table: Scored) -> Draw:
 
 def _of_counts(table: Scored, by_cell: bool) -> Draw:
     """Singletons made from noise are dealt as one last cluster, and split up afterwards."""
-    copies, a, b = table.cluster_copies, table.clusters.sizes, table.classes.sizes
+    copies = table.cluster_copies
+    a = table.clusters.sizes
+    b = table.classes.sizes
     if pooled := bool((copies > 1).any()):
         a = np.append(a[copies == 1], copies[copies > 1].sum())
-    clusters, classes = np.arange(len(a)), np.arange(len(b))
+    clusters = np.arange(len(a))
+    classes = np.arange(len(b))
     if not by_cell:  # the shorter the codes, the more of them stay in cache
         truth = classes.astype(np.min_scalar_type(len(b))).repeat(b)
         pred = Coded(clusters.repeat(a), clusters)
@@ -101,7 +108,8 @@ def _of_counts(table: Scored, by_cell: bool) -> Draw:
 
 
 def _deal(rows: Ints, columns: Ints, rng: "np.random.Generator") -> Ints:
-    matrix, left = np.empty((len(rows), len(columns)), np.int64), columns.copy()
+    matrix = np.empty((len(rows), len(columns)), np.int64)
+    left = columns.copy()
     for row, size in zip(matrix, rows, strict=True):
         row[:] = rng.multivariate_hypergeometric(left, size)
         left -= row

@@ -22,7 +22,8 @@ def across_datasets(scores: Floats) -> Mask:
         signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), (FLIPS // 2, datasets))
         signs[0] = 1
     sums = np.concatenate([part @ scores.T for part in np.array_split(signs, 16)])
-    largest, observed = np.zeros(len(signs)), np.zeros(methods)
+    largest = np.zeros(len(signs))
+    observed = np.zeros(methods)
     for i in range(methods - 1):
         # Dividing by the root of the sum of squares orders the flips as Student's t does.
         scale = np.sqrt(((scores[i] - scores[i + 1 :]) ** 2).sum(axis=1))
@@ -45,8 +46,10 @@ def within_datasets(
     from scipy.special import stdtr
 
     leader = leaders, np.arange(means.shape[1])
-    variance, others = spreads**2 / runs, np.maximum(runs - 1, 1)
-    total, gap = variance + variance[leader], means[leader] - means
+    variance = spreads**2 / runs
+    others = np.maximum(runs - 1, 1)
+    total = variance + variance[leader]
+    gap = means[leader] - means
     with np.errstate(divide="ignore", invalid="ignore"):
         # The smaller of the two counts, since Welch's own degrees are too hopeful far in the tail.
         freedom = np.minimum(others, others[leader])

@@ -71,8 +71,10 @@ class Table:
         table = cls.from_cells(Coded(i, truth.labels), Coded(j, pred.labels), counts)
         if truth.labels.dtype.kind == pred.labels.dtype.kind == "i":
             return table
-        truth, pred = table.classes.tidied(ordered), table.clusters.tidied(ordered)
-        j, i = pred.codes, truth.codes
+        truth = table.classes.tidied(ordered)
+        pred = table.clusters.tidied(ordered)
+        j = pred.codes
+        i = truth.codes
         if i is not table.classes.of_cell or j is not table.clusters.of_cell:
             j, i, counts = tally(pred, truth, weights=counts)
         return cls.from_cells(Coded(i, truth.labels), Coded(j, pred.labels), counts)
@@ -86,7 +88,10 @@ class Table:
             times = np.ones(len(sizes), np.int64) if times is None else times
             empty += int(times[sizes == 0].sum())
             kept = sizes > 0
-            truth, pred, sizes, times = truth[kept], pred[kept], sizes[kept], times[kept]
+            truth = truth[kept]
+            pred = pred[kept]
+            sizes = sizes[kept]
+            times = times[kept]
         table = cls.from_rows(truth, pred, times)
         found = table.locate(truth, pred) if table.n else table.counts
         cells = Coded(found, np.arange(len(table.counts)))
@@ -104,7 +109,8 @@ class Table:
             raise InputError(f"rows must be 'classes' or 'clusters', not {rows!r}.")
         if hasattr(matrix, "tocoo"):
             sparse = matrix.tocoo()
-            shape, (i, j) = sparse.shape, (sparse.row, sparse.col)
+            shape = sparse.shape
+            i, j = (sparse.row, sparse.col)
             counts = as_counts(numbers(sparse.data, "count"), "count")
         else:
             dense = np.asarray(matrix, object if isinstance(matrix, Sequence) else None)
@@ -113,7 +119,8 @@ class Table:
             dense = as_counts(numbers(dense, "count"), "count")
             if hasattr(matrix, "axes") and dense.size:
                 dense = without_totals(dense, matrix.index[-1], matrix.columns[-1], "the table")
-            shape, (i, j) = dense.shape, dense.nonzero()
+            shape = dense.shape
+            i, j = dense.nonzero()
             counts = dense[i, j]
         is_crosstab = hasattr(matrix, "axes")
         names = [objects(axis) for axis in matrix.axes] if is_crosstab else map(np.arange, shape)
@@ -149,15 +156,14 @@ class Table:
 
         `weights=` reads them back.
         """
-        truth, pred = self.classes.cell_labels, self.clusters.cell_labels
+        truth = self.classes.cell_labels
+        pred = self.clusters.cell_labels
         weights: Array = self.counts
         if self.sizes:
             cells = self.sizes.cell.repeat(self.sizes.times)
-            truth, pred, weights = (
-                truth[cells],
-                pred[cells],
-                self.sizes.size.repeat(self.sizes.times),
-            )
+            truth = truth[cells]
+            pred = pred[cells]
+            weights = self.sizes.size.repeat(self.sizes.times)
         return list(zip(truth.tolist(), pred.tolist(), weights.tolist(), strict=True))
 
     def __add__(self, other: "Table") -> "Table":
@@ -165,7 +171,8 @@ class Table:
             return NotImplemented
         if self.n + other.n > MAX_TOTAL:
             raise too_many()
-        truth, pred = _union(self.classes, other.classes), _union(self.clusters, other.clusters)
+        truth = _union(self.classes, other.classes)
+        pred = _union(self.clusters, other.clusters)
         if self.sizes and other.sizes:
             cells = np.append(self.sizes.cell, other.sizes.cell + len(self.counts))
             sizes = np.append(self.sizes.size, other.sizes.size)
@@ -215,7 +222,8 @@ class Table:
         if state["format"] > FORMAT:
             raise InputError("This table was saved by a newer clusterscore. Upgrade to open it.")
         i, j, counts = np.frombuffer(state["cells"], "<i8").astype(np.int64).reshape(3, -1)
-        truth, pred = Coded(i, objects(state["classes"])), Coded(j, objects(state["clusters"]))
+        truth = Coded(i, objects(state["classes"]))
+        pred = Coded(j, objects(state["clusters"]))
         if state["format"] == 1:
             state = state | {"weights_are": "counts" if state["weighted"] else None}
         if copies := state.get("copies"):  # format 1 could hold noise that had become singletons
@@ -241,5 +249,6 @@ def _union(first: Groups, second: Groups) -> Coded:
         labels, place = np.unique(np.append(first.labels, second.labels), return_inverse=True)
     else:
         both = Coded.of(first.labels.tolist() + second.labels.tolist())
-        labels, place = both.labels, both.codes
+        labels = both.labels
+        place = both.codes
     return Coded(place[np.append(first.of_cell, second.of_cell + len(first))], labels)

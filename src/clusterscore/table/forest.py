@@ -41,13 +41,15 @@ class Forest:
             raise _malformed(f"node {twice[0]} is merged more than once")
         if sizes is not None and (np.append(np.ones(n), sizes)[children].sum(1) != sizes).any():
             raise _malformed("its fourth column is not the merged clusters' sizes")
-        k, tied = np.arange(1, n + 1), np.zeros(n, bool)
+        k = np.arange(1, n + 1)
+        tied = np.zeros(n, bool)
         if heights is None:
             return cls(n, children, k, np.full(n, np.nan), tied)
         if not (heights >= -ROUNDING * max(heights.max(initial=0), 1)).all():
             raise _malformed("a height is negative or missing")
         heights = heights.clip(0)
-        below, above = np.maximum.accumulate(heights), np.minimum.accumulate(heights[::-1])[::-1]
+        below = np.maximum.accumulate(heights)
+        above = np.minimum.accumulate(heights[::-1])[::-1]
         tied[1:-1] = (below[:-1] >= above[1:])[::-1]
         tied[-1] = (heights == 0).any()  # equal points are together at any height
         return cls(n, children, k, np.append(below[::-1], 0), tied)
@@ -81,7 +83,8 @@ class Forest:
         return place
 
     def cut(self, k: int) -> Ints:
-        n, done = self.n, int(self.merges[self.place(k)])
+        n = self.n
+        done = int(self.merges[self.place(k)])
         root = np.arange(n + done)
         root[self.children[:done]] = np.arange(n, n + done)[:, None]
         while not np.array_equal(higher := root[root], root):
@@ -125,14 +128,16 @@ def _spanning(left: Ints, right: Ints, scores: Floats, n: int) -> Ints:
 
 def _joined_nodes(links: Ints, n: int) -> Ints:
     """The two nodes that each link joins, by union and find."""
-    parent, children = np.arange(n + len(links), dtype=np.int32).data, links.flatten()
+    parent = np.arange(n + len(links), dtype=np.int32).data
+    children = links.flatten()
     found = children.data
     for i, end in enumerate(found):
         node = n + (i >> 1)
         while (above := parent[end]) != end:
             parent[end] = node  # this whole path is under the new node
             end = above
-        parent[end], found[i] = node, end
+        parent[end] = node
+        found[i] = end
     return children.reshape(-1, 2)
 
 

@@ -21,7 +21,8 @@ class Groups:
         sizes = sum_by(cells.codes, amounts, len(cells.labels))
         if np.count_nonzero(sizes) == len(sizes):
             return cls(cells.labels, cells.codes, sizes)
-        used, place = np.flatnonzero(sizes > 0), np.empty(len(sizes), np.int64)
+        used = np.flatnonzero(sizes > 0)
+        place = np.empty(len(sizes), np.int64)
         place[used] = np.arange(len(used))
         return cls(cells.labels.take(used), place.take(cells.codes), sizes.take(used))
 
@@ -58,7 +59,8 @@ class Groups:
         labels, place = tidy(self.labels)
         if ordered and np.any(np.diff(order := label_order(labels)) < 0):
             rank = ranks(order)
-            labels, place = labels[order], rank if place is None else rank[place]
+            labels = labels[order]
+            place = rank if place is None else rank[place]
         return Coded(self.of_cell if place is None else place[self.of_cell], labels)
 
 

@@ -72,7 +72,8 @@ class Overlaps:
         """Whether the two sides have the same groups, each as many times."""
         if len(self.classes) != len(self.clusters):
             return False
-        i, j = self.classes.of_cell[self.f1 == 1], self.clusters.of_cell[self.f1 == 1]
+        i = self.classes.of_cell[self.f1 == 1]
+        j = self.clusters.of_cell[self.f1 == 1]
         twins_of_class, twins_of_cluster = (
             np.bincount(x, minlength=len(self.classes)) for x in (i, j)
         )

@@ -19,12 +19,17 @@ BLOCK = 1 << 18  # pairs at a time, so that they stay in cache
 
 def _alike(members: Sparse) -> tuple[Ints, Ints]:
     """Each row's kind, and a row of each kind. Rows are told apart by one more entry each round."""
-    lengths, kind = np.diff(members.indptr), np.zeros(members.shape[0], np.int64)
-    rows, step, kinds = np.flatnonzero(lengths), 0, 1
+    lengths = np.diff(members.indptr)
+    kind = np.zeros(members.shape[0], np.int64)
+    rows = np.flatnonzero(lengths)
+    step = 0
+    kinds = 1
     while len(rows):
         keys = kind[rows] * members.shape[1] + members.indices[members.indptr[rows] + step]
         distinct, codes = np.unique(keys, return_inverse=True)
-        kind[rows], kinds, step = kinds + codes, kinds + len(distinct), step + 1
+        kind[rows] = kinds + codes
+        kinds = kinds + len(distinct)
+        step = step + 1
         rows = rows[(lengths[rows] > step) & (np.bincount(codes)[codes] > 1)]
     _, first, kind = np.unique(kind, return_index=True, return_inverse=True)
     return kind, first
@@ -115,7 +120,8 @@ class SharedGroups:
         for start, stop in progress.track(
             [*zip(starts, [*starts[1:], len(work)], strict=True)], "Pairing"
         ):
-            found, before = weighted[start:stop] @ plain, None
+            found = weighted[start:stop] @ plain
+            before = None
             if by_large.any():
                 own = self.pattern[start:stop].repeat(np.diff(found.indptr)) * len(by_large)
                 before = by_large.ravel().take(own + self.pattern.take(found.indices))
@@ -128,12 +134,15 @@ def _large_groups(members: Sparse) -> tuple[Ints, float]:
     sizes = np.bincount(members.indices, minlength=members.shape[1]).astype(float)
     order = np.argsort(-sizes, kind="stable")
     left = np.append((sizes[order] ** 2)[::-1].cumsum()[::-1], 0)
-    best, least, count = 0, left[0], 1
+    best = 0
+    least = left[0]
+    count = 1
     while count <= len(order) and sizes[order[count - 1]] > 300:
         patterns = len(_alike(members[:, order[:count]])[1])
         if patterns > MOST_PATTERNS:
             break
         if (work := patterns**2 + 2 * left[count]) < least:  # a correction costs twice a count
-            best, least = count, work
+            best = count
+            least = work
         count += max(count // 4, 1)
     return np.sort(order[:best]), float(least)

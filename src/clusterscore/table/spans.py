@@ -19,13 +19,15 @@ class Spans:
 
     @classmethod
     def of(cls, children: Ints, n: int) -> "Spans":
-        sizes, (left, right) = _sizes(children, n), children.T
+        sizes = _sizes(children, n)
+        left, right = children.T
         top = len(sizes)  # a last node, which stands above every root and above itself
         above = np.full(top + 1, top)
         above[left] = above[right] = np.arange(n, top)
         roots = np.flatnonzero(above[:-1] == top)
         start = np.zeros(top + 1, np.int64)  # at first, from the start of the node above
-        start[right], start[roots] = sizes[left], sizes[roots].cumsum() - sizes[roots]
+        start[right] = sizes[left]
+        start[roots] = sizes[roots].cumsum() - sizes[roots]
         climbing = np.flatnonzero(above < top)
         while len(climbing):  # each round doubles the reach
             higher = above[climbing]
@@ -53,7 +55,8 @@ class Spans:
 
     def largest_within(self, per_merge: Ints) -> Ints:
         """For each node, the largest value over the merges that made it. An item has 0."""
-        start, end = self.start[self.n :], self.end[self.n :]
+        start = self.start[self.n :]
+        end = self.end[self.n :]
         largest = _largest(self._at_seams(per_merge, 0), start + 1, end)
         return np.append(np.zeros(self.n, np.int64), largest)
 
@@ -70,7 +73,8 @@ class Spans:
 
 
 def _sizes(children: Ints, n: int) -> Ints:
-    sizes, (lefts, rights) = np.ones(n + len(children), np.int64), children.T.copy()
+    sizes = np.ones(n + len(children), np.int64)
+    lefts, rights = children.T.copy()
     cells = sizes.data  # a list's own objects would be scattered in memory
     for node, (left, right) in enumerate(zip(lefts.data, rights.data, strict=True), n):
         cells[node] = cells[left] + cells[right]
@@ -79,9 +83,11 @@ def _sizes(children: Ints, n: int) -> Ints:
 
 def _largest(values: Ints, start: Ints, end: Ints) -> Ints:
     """The largest value in each range, from two runs that cover it, of a power of two each."""
-    level, found = (np.frexp(end - start)[1] - 1).astype(np.int8), np.empty(len(start), np.int64)
+    level = (np.frexp(end - start)[1] - 1).astype(np.int8)
+    found = np.empty(len(start), np.int64)
     for power in range(level.max(initial=0) + 1):
-        ranges, length = np.flatnonzero(level == power), 1 << power
+        ranges = np.flatnonzero(level == power)
+        length = 1 << power
         found[ranges] = np.maximum(values[start[ranges]], values[end[ranges] - length])
         values = np.maximum(values[:-length], values[length:])
     return found

@@ -28,13 +28,16 @@ def apart(table: Ints, groups: Coded) -> tuple[Coded, Ints]:
 
 def of_sized_items(classes: Ints, clusters: Ints, sizes: Floats) -> Scored:
     """A table for each row of `clusters`, all over the same items."""
-    tables, k, width = len(clusters), int(clusters.max()) + 1, int(classes.max()) + 1
+    tables = len(clusters)
+    k = int(clusters.max()) + 1
+    width = int(classes.max()) + 1
     keys = ((np.arange(tables)[:, None] * k + clusters) * width + classes).ravel()
     sizes = np.tile(sizes, tables)
     if tables * k * width <= 4 * len(keys):
         dense = np.bincount(keys, sizes)
         cells = np.flatnonzero(dense)
-        amounts, cell = dense[cells], (np.cumsum(dense > 0) - 1)[keys]
+        amounts = dense[cells]
+        cell = (np.cumsum(dense > 0) - 1)[keys]
     else:
         cells, cell = np.unique(keys, return_inverse=True)
         amounts = sum_by(cell, sizes, len(cells))
@@ -49,7 +52,8 @@ def split(stack: Scored) -> list[Scored]:
     assert stack.table_of_class is not None
     table_of_cell = stack.table_of_class[stack.classes.of_cell]
     order = np.argsort(table_of_cell, kind="stable")
-    copies, tables = stack.cell_copies, []
+    copies = stack.cell_copies
+    tables = []
     for cells in np.split(order, run_starts(table_of_cell[order])[1:]):
         sides = [
             np.unique(x.of_cell[cells], return_inverse=True)
@@ -89,7 +93,8 @@ class _OneCluster:
 
     def whole(self) -> Scored:
         """Classes of one size stand once, which is all that a single cluster's matching needs."""
-        sizes, table = self.classes.sizes, self.classes.table
+        sizes = self.classes.sizes
+        table = self.classes.table
         entries = np.arange(len(sizes))
         clusters = Coded(np.zeros_like(entries) if table is None else table, entries)
         return Scored.from_cells(Coded(entries, entries), clusters, sizes)

@@ -69,7 +69,8 @@ class Histogram:
         sizes, codes = np.unique(self.sizes, return_inverse=True)
         tables = Coded(self.table, np.arange(self.table.max() + 1))
         table, size, counts = tally(tables, Coded(codes, sizes), weights=self.times)
-        sizes, ends = sizes[size], [*run_starts(table).tolist(), len(table)]
+        sizes = sizes[size]
+        ends = [*run_starts(table).tolist(), len(table)]
         return [(sizes[start:end], counts[start:end]) for start, end in pairwise(ends)]
 
     def share_under(self, size: int) -> float:

@@ -34,7 +34,8 @@ class WrongGuess(Exception):
 
 def dense(*columns: Coded, weights: Ints | None = None) -> Array | None:
     """The count of every combination of labels, if they are few enough to be counted in place."""
-    n, size = len(columns[0]), math.prod([len(column.labels) for column in columns])
+    n = len(columns[0])
+    size = math.prod([len(column.labels) for column in columns])
     fits_cache = size <= min(CACHED, 16 * n)
     if not fits_cache and size > min(DENSE, n // 2):
         return None
@@ -49,7 +50,8 @@ def tally(*columns: Coded, weights: Ints | None = None) -> list[Ints]:
         cells = (totals != 0).nonzero()[0]
         counts = totals.take(cells)
     else:
-        n, size = len(columns[0]), math.prod([len(column.labels) for column in columns])
+        n = len(columns[0])
+        size = math.prod([len(column.labels) for column in columns])
         keys = np.empty(n, np.uint32 if size <= 2**32 else np.int64)
         in_threads(lambda rows: [_keys(columns, b, keys[b]) for b in blocks(rows)], n)
         cells, counts = _sorted_runs(keys) if weights is None else _weighted_runs(keys, weights)
@@ -64,7 +66,9 @@ def tally(*columns: Coded, weights: Ints | None = None) -> list[Ints]:
 
 def _keys(columns: Sequence[Coded], block: slice, out: Array) -> Array:
     """Number each row by its codes, as if they were digits. Overflow wraps round, and cancels."""
-    keys, shift, kind = _checked(columns[0], block), columns[0].offset, out.dtype
+    keys = _checked(columns[0], block)
+    shift = columns[0].offset
+    kind = out.dtype
     for column in columns[1:]:
         keys = np.multiply(keys, len(column.labels), out[: len(keys)], dtype=kind, casting="unsafe")
         np.add(keys, _checked(column, block), keys, dtype=kind, casting="unsafe")
@@ -79,9 +83,11 @@ def _checked(column: Coded, block: slice) -> Array:
     codes = column.codes[block]
     if column.guessed:
         if column.offset:
-            low, high = int(codes.min()) - column.offset, int(codes.max()) - column.offset
+            low = int(codes.min()) - column.offset
+            high = int(codes.max()) - column.offset
         else:  # one pass will do: read as unsigned, a negative code is huge
-            low, high = 0, int(codes.view(f"u{codes.itemsize}").max())
+            low = 0
+            high = int(codes.view(f"u{codes.itemsize}").max())
         if low < 0 or high >= len(column.labels):
             raise WrongGuess
     return codes

@@ -65,7 +65,8 @@ def _columns(rows: Rows, chosen: Ints, cells: Ints, table: Scored, last: Array) 
     if rows.ids is not None:
         ids = (rows.ids if isinstance(rows.ids, np.ndarray) else objects(rows.ids))[chosen]
         order = id_order(ids)
-        ids, chosen = ids[order], chosen[order]
+        ids = ids[order]
+        chosen = chosen[order]
     labels = table.classes.cell_labels, table.clusters.cell_labels, last
     return [ids.tolist(), *(column[cells[chosen]].tolist() for column in labels)]
 
@@ -157,7 +158,8 @@ def moved(
     with open_dataset(Request(old, new, options, roles=("old", "new")), numbered=True) as dataset:
         rows = dataset.each_row(0)
     change = Change(rows.table(), dataset.rules, dataset.origin())
-    table, cells = change.table, change.cells_of(rows.truth, rows.preds[0])
+    table = change.table
+    cells = change.cells_of(rows.truth, rows.preds[0])
     main = table.main_cells[table.classes.of_cell]
     # A singleton made from noise succeeds only a cluster that was that one item.
     is_stranded = is_none(table.clusters.cell_labels) & (table.amounts < table.margins[1])

@@ -57,7 +57,8 @@ def _obs(file: File, store: Any) -> Opened:
     obs = store["obs"]
     column: Callable[[str], Cells]
     if hasattr(obs, "dtype"):  # before anndata 0.7 it is one array, with its categories elsewhere
-        names, records = list(obs.dtype.names), obs[...]
+        names = list(obs.dtype.names)
+        records = obs[...]
 
         def column(name: str) -> Cells:
             key = f"uns/{name}_categories"

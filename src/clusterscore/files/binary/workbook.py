@@ -66,7 +66,8 @@ def _choose(
     """The one sheet that could hold the columns."""
     if len(names) == 1:
         return names[0]
-    filled, fitting = [], []
+    filled = []
+    fitting = []
     for name in names:
         try:
             columns = open_sheet(name, GLIMPSE).names

@@ -19,7 +19,8 @@ INLINE_SPACES = SPACES.replace("\n", "")
 
 def blocks(text: Text, layout: Layout) -> Iterator[str]:
     """The lines of data, in blocks. A second header or a comment among them is refused."""
-    skip, header = layout.skip, layout.header_line
+    skip = layout.skip
+    header = layout.header_line
     starts = [row[0] for row in layout.rows]
     may_hold_comments = sum(x.startswith("#") for x in starts) <= max(len(starts) / 10, 1)
     for block in text.blocks():
@@ -133,9 +134,12 @@ def find_fault(text: Text, layout: Layout) -> None:
 
 def refuse_stray_quotes(text: Text, layout: Layout) -> None:
     """If every line is a whole row, two quote marks on different lines would swallow rows."""
-    width, end, opened = len(layout.names), 0, []
+    width = len(layout.names)
+    end = 0
+    opened = []
     for block in text.blocks() if text.odd_quotes and layout.escape else ():
-        start, end = end, end + block.count("\n")
+        start = end
+        end = end + block.count("\n")
         if not has_odd_quotes(block.encode(errors="replace")):
             continue
         lines = block.split("\n")[max(layout.skip - start, 0) : -1]

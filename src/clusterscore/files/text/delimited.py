@@ -93,9 +93,12 @@ def _relation(
     easy_skip = layout.skip == 0 or (layout.skip == 1 and text.head[0].count('"') % 2 == 0)
     is_standard = text.plain and layout.sep != BLANKS and layout.escape != "\\"
     if is_standard and easy_skip and not (width == 1 and _ends_blank(text)):
-        path, skip, ending = text.path, layout.skip, text.ending.decode(errors="replace")
+        path = text.path
+        skip = layout.skip
+        ending = text.ending.decode(errors="replace")
     else:
-        path, skip = space.scratch(), 0
+        path = space.scratch()
+        skip = 0
         ending = _copy_as_standard(text, layout, path, keep_blanks)
     body.refuse_footer(text, layout, ending)
     space.suspects.append(partial(body.find_fault, text, layout))

@@ -53,7 +53,9 @@ class Head:
     """The first lines of a file, split by one separator."""
 
     def __init__(self, lines: list[str], sep: str, file: File) -> None:
-        self.lines, self.sep, self.file = lines, sep, file
+        self.lines = lines
+        self.sep = sep
+        self.file = file
         self.escape = self._escape()
         self.rows: list[list[str]] = []
         self.starts = [0]  # the line on which each row begins

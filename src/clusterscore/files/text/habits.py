@@ -74,7 +74,8 @@ def shown(head: Head, i: int) -> list[Habit]:
 
 
 def is_comment(head: Head, i: int) -> bool:
-    line, row = head.line(i).lstrip(), head.rows[i]
+    line = head.line(i).lstrip()
+    row = head.rows[i]
     if line.startswith(("# ", "#\t", "#\n", "##", "// ")):
         return True
     if head.cells == 1 or head.sep == BLANKS:  # a row's width says nothing

@@ -186,10 +186,12 @@ def shape(cell: str) -> str:
 
 
 def _with_header(head: Head, i: int) -> Layout:
-    names, where = habits.names_in(head, i), f"header on line {head.starts[i + 1]}"
+    names = habits.names_in(head, i)
+    where = f"header on line {head.starts[i + 1]}"
     shown = habits.shown(head, i)
     if any(habit.lacks_first_name for habit in shown):
-        names, where = ["", *names], f"{where}, first column taken as row names"
+        names = ["", *names]
+        where = f"{where}, first column taken as row names"
     first = i + 1 + max((habit.lines_below for habit in shown), default=0)
     rows = [row for row in head.rows[first:] if any(row)]
     names = names[: max([filled_width(names), *map(filled_width, rows)])]

@@ -21,7 +21,8 @@ class Entries(list[tuple[str, object]]):
 
 
 def is_json(text: Text) -> bool:
-    start, path = "".join(text.head[:20]), text.file.path.lower().removesuffix(".gz")
+    start = "".join(text.head[:20])
+    path = text.file.path.lower().removesuffix(".gz")
     return bool(OBJECT.match(start) or re.match(r"\s*\[\s*\[", start)) or path.endswith(SUFFIXES)
 
 
@@ -43,7 +44,8 @@ def _open_whole(text: Text, wanted: Sequence[ColumnName]) -> Opened | None:
         return None
     is_object = isinstance(whole, Entries)
     entries = whole if is_object else [(str(i), value) for i, value in enumerate(whole, 1)]
-    keys, values = [key for key, _ in entries], [value for _, value in entries]
+    keys = [key for key, _ in entries]
+    values = [value for _, value in entries]
     if is_object and any(position(x) is None and named(keys[:1000], x) for x in wanted):
         return None
     if not any(isinstance(value, list) for value in values):
@@ -61,7 +63,8 @@ def _open_whole(text: Text, wanted: Sequence[ColumnName]) -> Opened | None:
 def _open_records(
     text: Text, is_list: bool, wanted: Sequence[ColumnName], space: Workspace
 ) -> Opened:
-    file, path = text.file, text.path
+    file = text.file
+    path = text.path
     with open(path, "rb") as stream:
         has_mark = stream.read(1) == b"\xef"
     if not text.plain or has_mark:

@@ -48,7 +48,8 @@ class Text:
     @cached_property
     def head(self) -> list[str]:
         """The first lines."""
-        lines, size = [], 0
+        lines = []
+        size = 0
         for line in islice(self.lines(), 20_000):
             lines.append(line)
             size += len(line)
@@ -58,7 +59,8 @@ class Text:
 
     def blocks(self) -> Iterator[str]:
         """Whole lines that end in a line feed, whatever they ended in before."""
-        limit, rest = line_limit(self.file), ""
+        limit = line_limit(self.file)
+        rest = ""
         try:
             with open(self.path, encoding=self.encoding, newline="") as stream:
                 more = stream.read(BLOCK).removeprefix("\ufeff")
@@ -69,7 +71,8 @@ class Text:
                     end = max(whole.rfind("\n"), whole.rfind("\r")) + 1
                     if not end and len(text) > limit:
                         raise too_long(self.file)
-                    block, rest = text[:end], text[end:]
+                    block = text[:end]
+                    rest = text[end:]
                     yield _line_feeds(block)
                     more = stream.read(max(BLOCK, len(rest)))
         except (UnicodeError, LookupError) as error:
@@ -136,7 +139,8 @@ def survey(file: File, path: str) -> Text:
 def _survey_part(file: File, path: str, first: bytes, part: range) -> tuple[bool, ...] | None:
     """Whether some lines are plain, bare and evenly quoted. None if they are not UTF-8."""
     plain = bare = even_quotes = True
-    windows, is_first = first.endswith(b"\r\n"), part.start == 0
+    windows = first.endswith(b"\r\n")
+    is_first = part.start == 0
     with open(path, "rb") as stream:
         stream.seek(part.start)
         if not is_first:
@@ -148,7 +152,8 @@ def _survey_part(file: File, path: str, first: bytes, part: range) -> tuple[bool
             plain = plain and _is_plain(block, windows, first.rstrip(b"\r\n"), is_first)
             bare = bare and is_ascii and b" " not in block and b'"' not in block
             bare = bare and (b"\t" in first or b"\t" not in block)
-            even_quotes, is_first = even_quotes and plain and not has_odd_quotes(block), False
+            even_quotes = even_quotes and plain and not has_odd_quotes(block)
+            is_first = False
             if stream.tell() > part.stop:
                 break
     return plain, bare, even_quotes

@@ -64,7 +64,9 @@ def _at_gaps(rule: str) -> Callable[[str], list[str]]:
 
 def _rows(text: Text, first: int) -> Iterator[str]:
     """The table ends at a blank line or at its count of rows. Only prose may follow."""
-    title, has_ended, n = text.file.title, False, 0
+    title = text.file.title
+    has_ended = False
+    n = 0
     for line in islice(text.lines(), first, None):
         if CUT_SHORT.search(line):
             raise InputError(f"{title} shows only some of its table's rows. Save them all, as CSV.")

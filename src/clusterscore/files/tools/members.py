@@ -111,7 +111,8 @@ def open_tool_output(text: Text, wanted: Sequence[ColumnName]) -> Opened | None:
 
 def _of_members(text: Text, form: str, members: Callable[[Text], Members]) -> Opened:
     pairs = list(members(text))
-    ids, groups = [id for id, _ in pairs], [group for _, group in pairs]
+    ids = [id for id, _ in pairs]
+    groups = [group for _, group in pairs]
     opened = Opened.of_members(text.file, ", ".join([form, *text.how]), ids, groups)
     return replace(opened, guessed_encoding=text.guessed_encoding)
 
@@ -138,7 +139,8 @@ def _sipu(text: Text) -> Opened:
 
 
 def _arff(text: Text) -> Opened:
-    lines, names = (line for line in _filled(text) if not line.startswith("%")), []
+    lines = (line for line in _filled(text) if not line.startswith("%"))
+    names = []
     for line in lines:
         if line.lower().startswith("@data"):
             break

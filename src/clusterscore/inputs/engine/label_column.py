@@ -101,7 +101,8 @@ class LabelColumn:
 
     def among(self, chosen: Mask) -> nw.Expr:
         """Whether a cell's label is missing, or is one of the chosen of `labels`."""
-        column, raw = nw.col(self.name), [self._raw[i] for i in np.flatnonzero(chosen)]
+        column = nw.col(self.name)
+        raw = [self._raw[i] for i in np.flatnonzero(chosen)]
         return column.is_null() | column.is_in(raw).fill_null(False) if raw else column.is_null()
 
     @cached_property

@@ -41,7 +41,8 @@ def select_in(engine: Engine, pred: int, rules: Rules) -> "Selection | Reduced":
             return Selection.of(engine.as_rows([pred], fetched).table(), rules)
     cells = cells if is_held else frames.kept(cells, engine.space)
     cells = cells.select(t=nw.col("x0"), p=nw.col(f"x{pred + 1}"), n=n.cast(nw.Int64))
-    truth, clustering = engine.plan.truth.source, engine.plan.columns[pred + 1].source
+    truth = engine.plan.truth.source
+    clustering = engine.plan.columns[pred + 1].source
     for name, source in ("t", truth), ("p", clustering):
         cells, may_have_met = prepared(cells, name, source)
         if may_have_met:
@@ -95,7 +96,9 @@ class Reduced:
 
     @cached_property
     def census(self) -> Census:
-        cells, known, lacking = self.truth.cells, self._known, self._known & p.is_null()
+        cells = self.truth.cells
+        known = self._known
+        lacking = self._known & p.is_null()
         terms = (_where(x, n) for x in (~known, known & self._no_cluster, lacking))
         read, no_truth, unassigned, no_cluster = frames.totals(cells, n, *terms)
         census = Census(read, no_truth, unassigned, no_cluster=no_cluster)
@@ -128,7 +131,8 @@ class Reduced:
 
     def labelled_part(self) -> Selection:
         """The clusters that have a labelled row, in memory, with only the sizes of the others."""
-        cells, labelling = self.truth.cells, self.census.labelling
+        cells = self.truth.cells
+        labelling = self.census.labelling
         if labelling is None:
             return self.selection
         touched = cells.filter(self._known & ~self._no_cluster).select("p").unique()
@@ -168,7 +172,8 @@ class Reduced:
         if policy in (None, "drop"):
             return cells.with_columns(apart=nw.lit(0), alike=nw.lit(1, nw.Int64))
         # A null would not join, so the unassigned borrow a label, and `apart` tells them from it.
-        kind, label = cells.collect_schema()["p"], next(iter(self.noise_labels), 0)
+        kind = cells.collect_schema()["p"]
+        label = next(iter(self.noise_labels), 0)
         any_label = nw.lit(str(label) if kind == nw.String else int(label or 0)).cast(kind)
         cells = cells.with_columns(apart=self._no_cluster.cast(nw.Int32))
         cells = cells.with_columns(p=nw.when(apart == 1).then(any_label).otherwise(p))
@@ -343,5 +348,6 @@ def _histogram(frame: Frame, keys: list[str], times: nw.Expr) -> list[Array]:
 
 
 def _rows(frame: Frame) -> list[Row]:
-    names, columns = frame.collect_schema().names(), map(as_values, frames.collect(frame))
+    names = frame.collect_schema().names()
+    columns = map(as_values, frames.collect(frame))
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -147,7 +147,8 @@ def pair(
     if len(sources) == 1 or by_order:
         joined = False
     elif any(isinstance(source, LinkedIds) for source in sources):
-        ids, joined = {x: _ids_beside_links(x, sources, ids, weights) for x in sources}, True
+        ids = {x: _ids_beside_links(x, sources, ids, weights) for x in sources}
+        joined = True
     elif ids:
         ids = _beside_ids(sources, ids)
         joined = len(set(ids.values())) > 1
@@ -211,7 +212,8 @@ def _beside_ids(sources: Sequence[Source], ids: Ids) -> Ids:
 
 
 def _carries_ids(container: Source, keys: tuple[Column, ...]) -> bool:
-    index, frame = container.index, keys[0].source
+    index = container.index
+    frame = keys[0].source
     if library(index) != "pandas":
         return index is not None  # a dict's keys
     rows = frame.index
@@ -254,7 +256,8 @@ def _refuse_shuffled_row_names(sources: Sequence[Source]) -> None:
     ):
         return
     for source in filter(has_own_index, sources):
-        names, index = file.ids(file.load([0])[0]).tolist(), as_saved(source.index).tolist()
+        names = file.ids(file.load([0])[0]).tolist()
+        index = as_saved(source.index).tolist()
         if names != index and not set(names).isdisjoint(index):
             raise InputError(
                 f"The index of {source.title} holds the row names of {file.title}, in another "

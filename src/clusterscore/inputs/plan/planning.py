@@ -34,7 +34,8 @@ class Request:
 
 def make_plan(request: Request, space: Workspace) -> Plan:
     request = _with_files_as_data(request)
-    options, by_order = request.options, request.options.get("by_order", False)
+    options = request.options
+    by_order = request.options.get("by_order", False)
     if options.get("id") is not None and by_order:
         raise InputError(f"Pair rows with {option('id')} or {option('by_order', True)}, not both.")
     wanted, given = _split_preds(request)
@@ -50,7 +51,9 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     first = roles.sources[0] if roles.sources else None
     weight = None if weights is None else column("weights", weights)
     if isinstance(first, FileSource) and first.opened.is_table_of_counts:
-        truth, wanted, weight = "class", ["cluster"], roles.take_other("count")
+        truth = "class"
+        wanted = ["cluster"]
+        weight = roles.take_other("count")
     per = tuple(column("per", labels) for labels in request.per)
     if first is None or not (truth is None or is_name(truth)):
         truth = _as_column(request.roles[0], truth, roles)
@@ -81,7 +84,8 @@ def is_name(value: object) -> bool:
 
 def _with_files_as_data(request: Request) -> Request:
     """A path or `read(...)` can stand where the truth does, and then so do the clusterings."""
-    truth, options = request.truth, request.options
+    truth = request.truth
+    options = request.options
     if options.get("data") is not None or isinstance(truth, str) or not names_file(truth):
         return request
     preds = request.preds
@@ -95,7 +99,8 @@ def _with_files_as_data(request: Request) -> Request:
 
 def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Given]]:
     """The names and globs that are asked for, or else the clusterings that are given by name."""
-    preds, has_data = request.preds, request.options.get("data") is not None
+    preds = request.preds
+    has_data = request.options.get("data") is not None
     if request.is_truth_only:
         return [], {}
     if has_data and (preds is None or is_name(preds)):
@@ -127,8 +132,10 @@ def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Given]]:
 
 
 def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> Roles:
-    options, keyword = request.options, option("data")
-    data, ids = options.get("data"), as_list(options.get("id"))
+    options = request.options
+    keyword = option("data")
+    data = options.get("data")
+    ids = as_list(options.get("id"))
     if data is None:
         if ids:
             raise InputError(f"{option('id')} names a column of {keyword}, which is not given.")
@@ -141,14 +148,16 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
     truths = [request.truth] if is_name(request.truth) else []
     if len(inputs) == 1:
         others = [x for x in (options.get("weights"), *request.per) if is_name(x)]
-        asked, titles = [truths + wanted + others], ["the frame"]
+        asked = [truths + wanted + others]
+        titles = ["the frame"]
     else:
         asked = [truths] + [wanted] * (len(inputs) - 1)
         titles = ["the truth frame", *(f"prediction frame {n}" for n in range(1, len(inputs)))]
         if len(inputs) == 2:
             titles[1] = "the prediction frame"
     typed = [x for key in ("ignore", "noise") for x in as_list(options.get(key)) if x is not UNSET]
-    sources, places = [], []
+    sources = []
+    places = []
     for data, title, names in zip(inputs, titles, asked, strict=True):
         own = list(data.id) if isinstance(data, File) and data.id else ids
         source = open_source(data, title, [*names, *own], space, typed)
@@ -226,7 +235,8 @@ def _reread(plan: Plan, others: Mapping[Source, Source]) -> Plan:
         return Column(others.get(column.source, column.source), column.place)
 
     preds = {name: moved(column) for name, column in plan.preds.items()}
-    weight, per = plan.weight and moved(plan.weight), tuple(map(moved, plan.per))
+    weight = plan.weight and moved(plan.weight)
+    per = tuple(map(moved, plan.per))
     return replace(plan, truth=moved(plan.truth), preds=preds, weight=weight, per=per)
 
 

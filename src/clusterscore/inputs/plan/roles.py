@@ -106,7 +106,8 @@ def candidate_names(preds: Sequence[Column], sources: Sequence[Source]) -> list[
     """Each clustering is named after its column, or after its file where that tells more."""
     files = dict(zip(sources[1:], short_titles(sources[1:]), strict=True))
     own = [str(column.source.names[column.place]) for column in preds]
-    uses, per_source = Counter(own), Counter(column.source for column in preds)
+    uses = Counter(own)
+    per_source = Counter(column.source for column in preds)
 
     def name(column: Column, own: str) -> str:
         is_telling = uses[own] == 1 and not (

@@ -175,7 +175,8 @@ def _factorise(values: Array) -> tuple[Array, Ints]:
 
     def look_up(rows: range) -> None:
         for block in blocks(rows):
-            keys, found = values[block], codes[block]
+            keys = values[block]
+            found = codes[block]
             found[:] = place.take(slot(keys))
             lost = np.flatnonzero(distinct.take(found) != keys)  # their slot went to another
             lost = lost[np.argsort(keys[lost])]

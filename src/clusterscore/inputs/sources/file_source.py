@@ -26,8 +26,12 @@ class FileSource(Source):
 
     def __init__(self, opened: Opened, spellings: Sequence[object] = ()) -> None:
         """`spellings` are labels that the user typed, which survive a merge of similar ones."""
-        self.opened, self.file, self.spellings = opened, opened.file, spellings
-        self.title, self.names, self.own_ids = self.file.title, list(opened.names), opened.ids
+        self.opened = opened
+        self.file = opened.file
+        self.spellings = spellings
+        self.title = self.file.title
+        self.names = list(opened.names)
+        self.own_ids = opened.ids
 
     @classmethod
     def open(

@@ -50,8 +50,10 @@ def no_match(titles: Sequence[str], samples: Sequence[Sequence[object]]) -> Inpu
 
 def _affix(longer: list[object], shorter: list[object]) -> str | None:
     """A start or an end, set off by a mark, that one side's ids all have and the other's lack."""
-    texts, others = [str(x) for x in longer], [str(x) for x in shorter]
-    start, end = commonprefix(texts), commonprefix([x[::-1] for x in texts])[::-1]
+    texts = [str(x) for x in longer]
+    others = [str(x) for x in shorter]
+    start = commonprefix(texts)
+    end = commonprefix([x[::-1] for x in texts])[::-1]
     starts = [start[: i + 1] for i, char in enumerate(start) if char in "-_.:|#"]
     ends = [end[i:] for i, char in enumerate(end) if char in "-_.:|#;"]
     lacked = [x for x in ends if not any(other.endswith(x) for other in others)]

@@ -33,7 +33,8 @@ class Links:
         both = np.concatenate([left, right])
         coded = code(both) if both.dtype == np.int64 else Coded.of(both.tolist())
         used = coded.used
-        ids, ends = coded.labels[used], (used.cumsum() - 1)[coded.index].reshape(2, -1)
+        ids = coded.labels[used]
+        ends = (used.cumsum() - 1)[coded.index].reshape(2, -1)
         if ids.dtype == object:
             absent = np.array([type(x) is not str and is_absent(x) for x in ids.tolist()], bool)
             if n := int(absent[ends].any(axis=0).sum()):
@@ -82,7 +83,10 @@ class LinkedIds(Source):
 
     def __init__(self, links: Links, *, apart: bool = False) -> None:
         """`apart` saves finding the components, for a sweep that joins the ids itself."""
-        self.title, self.names, self.links, self._apart = links.title, ["id", "links"], links, apart
+        self.title = links.title
+        self.names = ["id", "links"]
+        self.links = links
+        self._apart = apart
         self.is_file = links.reading is not None
 
     def load(self, places: Sequence[int]) -> list[Cells]:

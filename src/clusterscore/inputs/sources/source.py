@@ -84,9 +84,11 @@ class Container(Source):
     """One column that the user passed as it is: an array, a list, a Series or a dict."""
 
     def __init__(self, title: str, cells: Given) -> None:
-        self.title, self.names = title, [title]
+        self.title = title
+        self.names = [title]
         if isinstance(cells, Mapping):
-            self.index, cells = list(cells), list(cells.values())
+            self.index = list(cells)
+            cells = list(cells.values())
         elif not isinstance(cells, np.ndarray | list):
             self.index = getattr(cells, "index", None) if library(cells) == "pandas" else None
             own = getattr(cells, "name", None)
@@ -101,7 +103,9 @@ class PandasFrame(Source):
     """Its named index levels count as columns, after the others."""
 
     def __init__(self, title: str, frame: Given) -> None:
-        self.title, self.index, self._frame = title, frame.index, frame
+        self.title = title
+        self.index = frame.index
+        self._frame = frame
         levels = (
             "" if name is None or name in frame.columns else name for name in frame.index.names
         )
@@ -124,7 +128,8 @@ class EagerFrame(Source):
     """A Polars frame or an Arrow table."""
 
     def __init__(self, title: str, frame: Given) -> None:
-        self.title, self._frame = title, frame
+        self.title = title
+        self._frame = frame
         self.names = list(getattr(frame, "column_names", None) or frame.columns)
 
     def load(self, places: Sequence[int]) -> list[Cells]:
@@ -139,7 +144,8 @@ class LazyFrame(Source):
     has_order = False
 
     def __init__(self, title: str, native: Given) -> None:
-        self.title, self._native = title, native
+        self.title = title
+        self._native = native
 
     @cached_property
     def names(self) -> list[Hashable]:  # type: ignore[override]

@@ -171,7 +171,9 @@ def _columns_by_method(
 
 def _batch(name: str, dataset: Dataset, methods: dict[str, list[int]]) -> Batch:
     selections: list[Sequence[Selected]] = []
-    datasets, left_out, has_truth = [name or "the data"], [], np.ones(1, bool)
+    datasets = [name or "the data"]
+    left_out = []
+    has_truth = np.ones(1, bool)
     for i in progress.track(range(len(dataset.names)), "Counting"):
         with within(quoted(dataset.names[i])):
             if dataset.plan.per:
@@ -210,7 +212,8 @@ def _stability(dataset: Dataset, runs: list[int]) -> Floats:
         rows = rows if rows.sizes is None else rows[rows.has_weight]
         if rows.per:
             stack = Stack.of(rows, *rows.preds)
-            table, owners = stack.table, stack.dataset_of_class
+            table = stack.table
+            owners = stack.dataset_of_class
         else:
             table = Table.from_rows(rows.preds[0], rows.preds[1], rows.times, ordered=False)
             owners = np.zeros(len(table.classes), np.int64)

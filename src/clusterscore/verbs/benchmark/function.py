@@ -66,5 +66,6 @@ def benchmark(
             f"A benchmark takes only {option('sample', 'rows')}. For a sample of classes, use "
             "compare."
         )
-    by, shown = measure(by or "ari").name, names_to_show(show, [])
+    by = measure(by or "ari").name
+    shown = names_to_show(show, [])
     return Study(batches_of(truth, methods, per, options), by, shown)

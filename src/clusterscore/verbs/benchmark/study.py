@@ -60,7 +60,8 @@ def _chance(selection: Selected) -> Value:
     if table.classes.table is None:
         return MEASURES["purity"].chance(table)
     alike: dict[bytes, list[int]] = {}
-    classes, clusters = table.classes.profiles(), table.clusters.profiles()
+    classes = table.classes.profiles()
+    clusters = table.clusters.profiles()
     for i, profile in enumerate(classes):
         alike.setdefault(np.concatenate(profile).tobytes(), []).append(i)
     chances = np.ones(len(classes))
@@ -82,14 +83,16 @@ class Study(Result, HasSheet):
     """What `benchmark` returns. `methods` has the best first."""
 
     def __init__(self, batches: list[Batch], by: str, show: list[str]) -> None:
-        self.by, self.show = by, show
+        self.by = by
+        self.show = show
         self.batches = [batch for batch in batches if batch.datasets]
         self.datasets = [name for batch in self.batches for name in batch.datasets]
         self.left_out = [name for batch in batches for name in batch.left_out]
         self.names = list(self.batches[0].runs)
         self._runs: dict[tuple[str, str], list[Floats]] = {}
         self._sign = 1 if MEASURES[by].higher_is_better else -1
-        means, ks = self[by].mean(axis=1), self["k"].mean(axis=1)
+        means = self[by].mean(axis=1)
+        ks = self["k"].mean(axis=1)
         self.names = [self.names[i] for i in np.lexsort((ks, -self._sign * means))]
         self.best = self.names[0]
         self._check()
@@ -170,7 +173,9 @@ class Study(Result, HasSheet):
 
     def worse_within(self, leaders: Value) -> Floats:
         """Whether each method's runs are clearly worse than a leader's, on each dataset."""
-        counts, m, datasets = self.run_counts.astype(np.int64), len(self.names), len(self.datasets)
+        counts = self.run_counts.astype(np.int64)
+        m = len(self.names)
+        datasets = len(self.datasets)
         if counts.max() < 2:
             return np.full(counts.shape, np.nan)
         tests = max(m * (m - 1) // 2, 1) * (datasets if datasets < verdicts.FEWEST_DATASETS else 1)
@@ -195,7 +200,8 @@ class Study(Result, HasSheet):
 
     @cached_property
     def methods(self) -> list[Method]:
-        scores, wins = self[self.by], (self.gains == self.gains.max(axis=0)).sum(axis=1).tolist()
+        scores = self[self.by]
+        wins = (self.gains == self.gains.max(axis=0)).sum(axis=1).tolist()
         records = []
         for name, row, won, tied in zip(self.names, scores, wins, self._ties(), strict=True):
             between = [batch.stability[name] for batch in self.batches if name in batch.stability]

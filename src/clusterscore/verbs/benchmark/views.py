@@ -23,7 +23,8 @@ PRINTED, PLOTTED, LISTED, POINTS = 25, 30, 2_000, 200  # methods; rows on a page
 @presenting.summary.register(Study)
 def summary(study: Study) -> str:
     best, *others = study.methods
-    datasets, title = len(study.datasets), MEASURES[study.by].title
+    datasets = len(study.datasets)
+    title = MEASURES[study.by].title
     if not others:
         return (
             f"{best.name} has a mean {title} of {number(best.mean)} over "
@@ -50,7 +51,8 @@ def summary(study: Study) -> str:
 
 
 def _what_it_covers(study: Study) -> str:
-    datasets, has_seeds = len(study.datasets), study.run_counts.min() > 1
+    datasets = len(study.datasets)
+    has_seeds = study.run_counts.min() > 1
     if datasets >= FEWEST_DATASETS:
         runs = "" if has_seeds else " A method with one run is judged on that seed alone."
         return f"This covers the choice of datasets, if they are independent and like yours.{runs}"
@@ -72,10 +74,8 @@ def _marks(study: Study) -> list[paper.Mark]:
 
 
 def _grid(study: Study, top: int | None) -> Grid:
-    title, extra = (
-        MEASURES[study.by].title,
-        [x for x in study.show if x not in (study.by, "purity")],
-    )
+    title = MEASURES[study.by].title
+    extra = [x for x in study.show if x not in (study.by, "purity")]
     has_runs = any(x.stability is not None for x in study.methods)
     k, *scores = (study[x].mean(axis=1) for x in ("k", "purity", "chance", *extra))
     rows = []
@@ -111,7 +111,9 @@ def _grid(study: Study, top: int | None) -> Grid:
 
 def _details(study: Study) -> list[str]:
     tables = [x for batch in study.batches for x in next(iter(batch.runs[study.best].values()))]
-    rules, first, origin = tables[0].rules, tables[0], study.batches[0].origin
+    rules = tables[0].rules
+    first = tables[0]
+    origin = study.batches[0].origin
     rows = Coverage(*np.sum([astuple(rules.coverage(x.census)) for x in tables], axis=0).tolist())
     lines = [f"The truth is {quoted(origin.truth)}."] if origin.truth else []
     lines += report_views.rows_left_out(rows, first.census.unit, rules.ignore)
@@ -127,7 +129,8 @@ def _details(study: Study) -> list[str]:
 
 @presenting.view.register(Study)
 def view(study: Study, everything: bool, top: int | None) -> View:
-    fewest, most = int(study.run_counts.min()), int(study.run_counts.max())
+    fewest = int(study.run_counts.min())
+    most = int(study.run_counts.max())
     runs = counted(most, "run") if fewest == most else f"{fewest:,} to {most:,} runs"
     headline = (
         f"{counted(len(study.names), 'method')} on {counted(len(study.datasets), 'dataset')}, "
@@ -150,13 +153,12 @@ def _marks_within(study: Study) -> list[list[paper.Mark]]:
 
 def _by_dataset(study: Study, most: int | None) -> Grid:
     """A row for each dataset and method, which suits any number of either."""
-    scores, spreads, k, marks = (
-        study[study.by],
-        study.spreads(study.by),
-        study["k"],
-        _marks_within(study),
-    )
-    has_runs, names = study.run_counts.max() > 1, shortened(study.names, 100)
+    scores = study[study.by]
+    spreads = study.spreads(study.by)
+    k = study["k"]
+    marks = _marks_within(study)
+    has_runs = study.run_counts.max() > 1
+    names = shortened(study.names, 100)
     places = [
         (i, d)
         for d in range(len(study.datasets))[:most]
@@ -186,7 +188,8 @@ def _by_dataset(study: Study, most: int | None) -> Grid:
 
 
 def dots(study: Study, top: int | None) -> Dots:
-    rows, by_run = [], len(study.datasets) == 1
+    rows = []
+    by_run = len(study.datasets) == 1
     for method, scores, mark in zip(
         study.methods[: top or PLOTTED], study[study.by], _marks(study), strict=False
     ):
@@ -233,7 +236,9 @@ def sheet(study: Study, names: list[str]) -> paper.Sheet:
 
 def _entries(study: Study, name: str) -> list[list[paper.Entry]]:
     """Only the measure that ranks is marked."""
-    scores, spreads, is_count = study[name].tolist(), study.spreads(name).tolist(), name == "k"
+    scores = study[name].tolist()
+    spreads = study.spreads(name).tolist()
+    is_count = name == "k"
     rows = []
     for i, (within, overall) in enumerate(zip(_marks_within(study), _marks(study), strict=True)):
         row = []

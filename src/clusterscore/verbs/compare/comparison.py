@@ -80,7 +80,8 @@ class Comparison(Result, HasSheet):
             return f"{quoted(name)} (k = {report.k:,})" if gain > 1e-12 else None
 
         def beyond_chance(report: Report) -> float:
-            by, chance = MEASURES[self.by], report.chance(self.by) or 0
+            by = MEASURES[self.by]
+            chance = report.chance(self.by) or 0
             gain = (report[self.by] - chance) * (1 if by.higher_is_better else -1)
             return gain / (1 - chance) if by.high == 1 and chance < 1 else gain
 
@@ -128,7 +129,9 @@ class Comparison(Result, HasSheet):
 
     def to_dict(self) -> Json:
         self.find_chances()
-        rows, every_note, best = [], self.notes, self.reports[self.best]
+        rows = []
+        every_note = self.notes
+        best = self.reports[self.best]
         for row in self.clusterings:
             report = self.reports[row.name]
             scores, costly = report.all_scores()

@@ -62,7 +62,8 @@ def compare(
         sample=sample,
     )
     is_sample = rules_in(options).samples_classes
-    ranker, shown = measure(by or ("pair_f1" if is_sample else "ari")), names_to_show(show, [])
+    ranker = measure(by or ("pair_f1" if is_sample else "ari"))
+    shown = names_to_show(show, [])
     with open_dataset(Request(truth, preds, options, many=True)) as dataset:
         reports = [
             _report(dataset, i) for i in progress.track(range(len(dataset.names)), "Counting")

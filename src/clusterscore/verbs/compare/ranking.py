@@ -47,7 +47,8 @@ class Ranking:
 
     def result(self, ties: bool) -> tuple[list[Candidate], list[Note]]:
         """The candidates, best first. Equal scores go to the smaller k, and then to the earlier."""
-        sign, names = -1 if self.by.higher_is_better else 1, self.dataset.names
+        sign = -1 if self.by.higher_is_better else 1
+        names = self.dataset.names
         scores = [report[self.by.name] for report in self.reports]
         order = sorted(range(len(scores)), key=lambda i: (sign * scores[i], self.reports[i].k))
         best = order[0]
@@ -80,7 +81,8 @@ class Ranking:
         return rows, notes
 
     def _check(self, best: int) -> None:
-        reports, by = self.reports, self.by
+        reports = self.reports
+        by = self.by
         is_complete = isinstance(reports[best], CompleteReport)
         has_noise = any(has_default_noise(report._selection) for report in reports)
 

@@ -31,7 +31,8 @@ def _marks(ranking: Comparison) -> list[paper.Mark]:
 
 
 def _grid(ranking: Comparison, top: int | None) -> Grid:
-    best, shown = ranking.reports[ranking.best], ranking.clusterings[:top]
+    best = ranking.reports[ranking.best]
+    shown = ranking.clusterings[:top]
     usual = ["ari", "ami"]
     if not isinstance(best, CompleteReport) or best._selection.summary.has_tiny_classes:
         usual = ["pair_precision", "pair_recall"]
@@ -67,10 +68,13 @@ def _grid(ranking: Comparison, top: int | None) -> Grid:
 
 @presenting.view.register(Comparison)
 def view(ranking: Comparison, everything: bool, top: int | None) -> View:
-    best, grids, notes = ranking.reports[ranking.best], [_grid(ranking, top)], ranking.notes
+    best = ranking.reports[ranking.best]
+    grids = [_grid(ranking, top)]
+    notes = ranking.notes
     if everything and isinstance(best, CompleteReport):
         scores_of_best, costly = report_views.score_grid(best, True, ranking.best)
-        grids, notes = [*grids, scores_of_best], notes + costly
+        grids = [*grids, scores_of_best]
+        notes = notes + costly
     classes = counted(
         best.n_classes, "sampled class" if not isinstance(best, CompleteReport) else "class"
     )
@@ -123,7 +127,8 @@ def purity_curves(
 
 
 def against_k(ranking: Comparison) -> Curves:
-    reports, best = ranking.reports.values(), ranking.reports[ranking.best]
+    reports = ranking.reports.values()
+    best = ranking.reports[ranking.best]
     k, purity, chance, ari = np.array(
         sorted((x.k, x.purity, x.chance("purity"), x.ari) for x in reports)
     ).T
@@ -148,11 +153,13 @@ def sections(ranking: Comparison, top: int | None) -> list[Section]:
 @presenting.sheet.register(Comparison)
 def sheet(ranking: Comparison, names: list[str]) -> paper.Sheet:
     """Purity brings its chance level, and only the ranking's own measure is marked."""
-    titles, rows = ["k"], []
+    titles = ["k"]
+    rows = []
     for name in names:
         titles += [MEASURES[name].title, *(["Purity by chance"] if name == "purity" else [])]
     for row, mark in zip(ranking.clusterings, _marks(ranking), strict=True):
-        report, entries = ranking.reports[row.name], [paper.Entry(row.k, is_count=True)]
+        report = ranking.reports[row.name]
+        entries = [paper.Entry(row.k, is_count=True)]
         for name in names:
             entries.append(paper.Entry(report[name], mark=mark if name == ranking.by else ""))
             if name == "purity":

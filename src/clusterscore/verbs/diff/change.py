@@ -43,21 +43,27 @@ class Change(Result):
     """
 
     def __init__(self, counted: Table, rules: Rules, origin: Origin) -> None:
-        self.origin, self.rules, self._counted = origin, rules, counted
+        self.origin = origin
+        self.rules = rules
+        self._counted = counted
         self.shared = shared(counted, rules)
         self.table = table = self.shared.table
         summary = table.summarise()
         self.n: int = summary.n
         self.ari = MEASURES["ari"].score(summary)
-        self.added, self.removed = self.shared.added, self.shared.removed
-        self.k_old, self.k_new = len(table.classes), len(table.clusters)
+        self.added = self.shared.added
+        self.removed = self.shared.removed
+        self.k_old = len(table.classes)
+        self.k_new = len(table.clusters)
 
         self.counts: Ints = np.bincount(table.items.cell) if table.items else table.amounts
         self.is_link = 10 * table.amounts >= np.minimum(*table.margins)
         self.strays = int(self.counts @ ~self.is_link)
-        old, new = table.classes.of_cell[self.is_link], table.clusters.of_cell[self.is_link]
+        old = table.classes.of_cell[self.is_link]
+        new = table.clusters.of_cell[self.is_link]
         event = connected(old, new + self.k_old, self.k_old + self.k_new)
-        self.event_of_old, self.event_of_new = event[: self.k_old], event[self.k_old :]
+        self.event_of_old = event[: self.k_old]
+        self.event_of_new = event[self.k_old :]
         self.items = sum_by(self.event_of_old[old], self.counts[self.is_link], event.max() + 1)
         olds, news = (
             np.bincount(x, minlength=len(self.items))
@@ -94,10 +100,8 @@ class Change(Result):
             return lists
 
         kinds = [KINDS[kind] for kind in self.kinds[events].tolist()]
-        old, new = (
-            labels(self.table.classes, self.event_of_old),
-            labels(self.table.clusters, self.event_of_new),
-        )
+        old = labels(self.table.classes, self.event_of_old)
+        new = labels(self.table.clusters, self.event_of_new)
         return list(map(Event, kinds, old, new, self.items[events].tolist()))
 
     @cached_property

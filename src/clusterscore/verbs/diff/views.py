@@ -33,7 +33,8 @@ COLUMNS = [
 
 @presenting.summary.register(Change)
 def summary(change: Change) -> str:
-    split, merged = change.count("split"), change.count("merged")
+    split = change.count("split")
+    merged = change.count("merged")
     regrouped = change.count("regrouped")
     clusters = counted(change.k_old, "cluster")
     strays = (
@@ -83,7 +84,8 @@ def events(change: Change, top: int, changed: bool, most: int = 60) -> Grid:
 
 @presenting.view.register(Change)
 def view(change: Change, everything: bool, top: int | None) -> View:
-    origin, details = change.origin, []
+    origin = change.origin
+    details = []
     if origin.truth and origin.pred:
         details.append(f"From {quoted(origin.truth)} to {quoted(origin.pred)}.")
     details = [" ".join([*details, origin.reading or ""]).strip()]
@@ -113,13 +115,15 @@ def view(change: Change, everything: bool, top: int | None) -> View:
 
 def flow(change: Change, top: int | None) -> Flow:
     """The clusters of the largest events, those that changed first."""
-    table, most = change.table, top or PLOTTED
+    table = change.table
+    most = top or PLOTTED
     rank = np.full(len(change.items), len(change.items))
     ordered = change.largest()
     ordered = ordered[np.argsort(change.kinds[ordered] == SAME, kind="stable")]
     rank[ordered] = np.arange(len(ordered))
     links = np.flatnonzero(change.is_link)
-    old_of, new_of = table.classes.of_cell, table.clusters.of_cell
+    old_of = table.classes.of_cell
+    new_of = table.clusters.of_cell
     links = links[np.lexsort((-table.amounts[links], rank[change.event_of_old[old_of[links]]]))]
     old: dict[int, int] = {}
     new: dict[int, int] = {}
@@ -134,7 +138,8 @@ def flow(change: Change, top: int | None) -> Flow:
             {int(x): i for i, x in enumerate(largest_first(side.sizes, most))}
             for side in (table.classes, table.clusters)
         )
-    kinds, bands = list(COLOURS), []
+    kinds = list(COLOURS)
+    bands = []
     for cell in np.flatnonzero(np.isin(old_of, list(old)) & np.isin(new_of, list(new))).tolist():
         kind = (
             kinds[change.kinds[change.event_of_old[old_of[cell]]]]

@@ -45,7 +45,8 @@ def excerpt(table: Scored, top: int | None, order: str, most_classes: int | None
         leaders, largest_first(table.classes.sizes, most_classes), most_classes
     )
     if order == "labels":
-        classes, clusters = np.sort(classes), np.sort(clusters)
+        classes = np.sort(classes)
+        clusters = np.sort(clusters)
     row = _places(classes, len(table.classes))
     if order == "match":  # so that a good clustering is a diagonal
         clusters = clusters[np.argsort(row[leaders], kind="stable")]
@@ -94,11 +95,13 @@ def heat_map(table: Scored, title: str, top: int | None, order: str) -> HeatMap:
 def make_up(table: Scored, title: str, top: int | None, order: str) -> Bars:
     part = excerpt(table, top, order, len(COLOURS))
     colour_of = dict(zip(table.classes.labels[part.classes].tolist(), COLOURS, strict=False))
-    names, bars = [], []
+    names = []
+    bars = []
     for cluster in worst.holdings(table, part.clusters, of_clusters=True, parts=8):
         bar: list[Segment] = []
         for piece in cluster.parts:
-            share, grey = piece.amount / cluster.size, PALE if bar else GREY
+            share = piece.amount / cluster.size
+            grey = PALE if bar else GREY
             if share > 0.005 or not bar:  # a thinner one would show only its edge
                 bar.append(Segment(name(piece.label), share, colour_of.get(piece.label, grey)))
         names.append(f"{name(cluster.label)} ({amount(cluster.size)})")

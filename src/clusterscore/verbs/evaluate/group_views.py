@@ -47,7 +47,8 @@ def grid(title: str, groups: Sequence[Holding], fault: Fault, on_page: bool = Fa
     cells: list[dict[Heading, str]] = []
     for group in groups:
         main = group.parts[0]
-        share, outside = number(main.amount / group.size), amount(group.size - main.amount)
+        share = number(main.amount / group.size)
+        outside = amount(group.size - main.amount)
         cells.append({
             SIZE: amount(group.size), PURITY: share, RECALL: share, MISPLACED: outside,
             OUTSIDE: outside, PRECISION: number(main.amount / main.size), F1: number(group.f1),

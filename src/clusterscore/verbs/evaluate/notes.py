@@ -20,12 +20,16 @@ from clusterscore.verbs.notes import CHOOSE, Note, about_options, has_default_no
 
 
 def about_scores(report: "Report") -> Iterator[Note]:
-    table, k, classes = report._selection.summary, report.k, report.n_classes
+    table = report._selection.summary
+    k = report.k
+    classes = report.n_classes
     if table.trivial:
         yield Note("convention", _convention(table))
     if table.identical:
         return
-    purity, floor, inverse = report.purity, report.floor, report.inverse_purity
+    purity = report.purity
+    floor = report.floor
+    inverse = report.inverse_purity
     whole = "the total size" if table.items else "the items"
     if classes > 1 and purity - floor < 0.1 * (1 - floor):
         yield Note(
@@ -106,7 +110,8 @@ def _convention(table: Summary) -> str:
 
 
 def about_rows(selection: Selected) -> Iterator[Note]:
-    census, rules = selection.census, selection.rules
+    census = selection.census
+    rules = selection.rules
     scored = rules.coverage(census).scored
     if has_default_noise(selection):
         labels = selection.noise_labels

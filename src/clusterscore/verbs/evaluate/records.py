@@ -43,12 +43,15 @@ class Class:
 
 def cluster_columns(table: Scored) -> list[Array]:
     """The fields of `Cluster`, most misplaced first."""
-    clusters, size, led = table.clusters, table.clusters.sizes, table.majorities
+    clusters = table.clusters
+    size = table.clusters.sizes
+    led = table.majorities
     terms = table.amounts * log_ratio(table.margins[0], table.amounts)
     entropy = np.bincount(clusters.of_cell, terms) / size
     leaders = table.classes.of_cell[table.majority_cells]
     whole = table.classes.sizes + (0 if table.dropped is None else table.dropped)
-    majority, recall = table.classes.labels[leaders], led / whole[leaders]
+    majority = table.classes.labels[leaders]
+    recall = led / whole[leaders]
     which = worst.order(table, "mixed")
     if table.copies is not None and table.copies.sum() - len(table.copies) <= MAX_NAMELESS:
         which = which.repeat(table.copies[which])
@@ -58,7 +61,9 @@ def cluster_columns(table: Scored) -> list[Array]:
 
 def class_columns(table: Scored) -> list[Array]:
     """The fields of `Class`, most outside its main cluster first."""
-    classes, size, held = table.classes, table.classes.sizes, table.main_parts
+    classes = table.classes
+    size = table.classes.sizes
+    held = table.main_parts
     main = table.clusters.of_cell[table.main_cells]
     spans = sum_by(classes.of_cell, table.cell_copies, len(classes))
     spread = table.clusters.labels[main], held / size, spans, table.clusters_led
@@ -68,7 +73,8 @@ def class_columns(table: Scored) -> list[Array]:
 
 
 def as_dicts(record: type, columns: list[Array]) -> list[Json]:
-    names, rows = [x.name for x in fields(record)], zip(*(x.tolist() for x in columns), strict=True)
+    names = [x.name for x in fields(record)]
+    rows = zip(*(x.tolist() for x in columns), strict=True)
     return list(map(dict, map(zip, repeat(names), rows)))
 
 

@@ -49,7 +49,8 @@ def summary(report: Report) -> str:
     table = report._selection.summary
     if table.has_tiny_classes:
         return f"{_pairs(report)}. {_faults(report, 'classes')}"
-    purity, chance = percent(report.purity), percent(report.chance("purity") or 0)
+    purity = percent(report.purity)
+    chance = percent(report.chance("purity") or 0)
     if table.items:
         text = (
             f"{purity} of the total size is in a cluster led by its own class (k = {report.k:,}). "
@@ -118,8 +119,10 @@ def rows_left_out(
 
 
 def rules_applied(report: Report) -> list[str]:
-    selection, rows = report._selection, report.coverage
-    rules, unit = selection.rules, selection.census.unit
+    selection = report._selection
+    rows = report.coverage
+    rules = selection.rules
+    unit = selection.census.unit
     lines = rows_left_out(rows, unit, rules.ignore, selection.census.empty > 0)
     if rows.unassigned and rules.unassigned in ("cluster", "singletons"):
         lines.append(
@@ -170,7 +173,8 @@ def score_grid(report: Report, everything: bool, title: str = "") -> tuple[Grid,
     named = Heading(title, align="left")
     main = FOR_TINY_CLASSES if report._selection.summary.has_tiny_classes else MAIN
     scores, costly = report.all_scores() if everything else ({x: report[x] for x in main}, [])
-    remarks, caption = {"purity": f"floor {number(report.floor)}"}, ""
+    remarks = {"purity": f"floor {number(report.floor)}"}
+    caption = ""
     if "ari" in scores and (interval := report.interval("ari")):
         remarks["ari"] = f"95% interval {number(interval.low)} to {number(interval.high)}"
         caption = f"The interval {CAVEAT}"
@@ -226,7 +230,9 @@ def _every_group(report: Report, title: str, fault: Fault, order: str) -> Sectio
 
 
 def _under_each_policy(report: Report) -> Section:
-    selection, rows, marks = report._selection, [], []
+    selection = report._selection
+    rows = []
+    marks = []
     for policy in get_args(Policy):
         other = selection.under(policy)
         if other.rules.coverage(other.census).scored:

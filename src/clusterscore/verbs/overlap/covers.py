@@ -47,16 +47,12 @@ class Covers(Result):
     bcubed_f1: float
 
     def __init__(self, memberships: Memberships) -> None:
-        self.cover, self.origin, self._memberships = (
-            memberships.cover,
-            memberships.origin,
-            memberships,
-        )
-        self.n, self.k, self.n_classes = (
-            self.cover.n,
-            len(self.cover.pred.labels),
-            len(self.cover.truth.labels),
-        )
+        self.cover = memberships.cover
+        self.origin = memberships.origin
+        self._memberships = memberships
+        self.n = self.cover.n
+        self.k = len(self.cover.pred.labels)
+        self.n_classes = len(self.cover.truth.labels)
         self._scores: dict[str, float] = {}
 
     def __getitem__(self, name: str) -> float:
@@ -101,14 +97,17 @@ class Covers(Result):
             (cover.clusters, cover.classes) if of_clusters else (cover.classes, cover.clusters)
         )
         f1 = own.largest(cover.f1)
-        which, best = largest_first(-f1, top), np.flatnonzero(cover.f1 == f1[own.of_cell])
-        match, shared = np.full(len(own), len(other)), np.zeros(len(own), np.int64)
+        which = largest_first(-f1, top)
+        best = np.flatnonzero(cover.f1 == f1[own.of_cell])
+        match = np.full(len(own), len(other))
+        shared = np.zeros(len(own), np.int64)
         np.minimum.at(
             match, own.of_cell[best], other.of_cell[best]
         )  # a tie goes to the first label
         best = best[other.of_cell[best] == match[own.of_cell[best]]]
         shared[own.of_cell[best]] = cover.counts[best]
-        labels, sizes = np.append(other.labels, [None])[match], np.append(other.sizes, 0)[match]
+        labels = np.append(other.labels, [None])[match]
+        sizes = np.append(other.sizes, 0)[match]
         return list(
             map(
                 Match,

@@ -18,7 +18,8 @@ from clusterscore.verbs.overlap.covers import Covers, Match
 @presenting.summary.register(Covers)
 def summary(covers: Covers) -> str:
     f1 = covers.cover.classes.largest(covers.cover.f1)
-    exact, missed = int((f1 == 1).sum()), int((f1 < 0.5).sum())
+    exact = int((f1 == 1).sum())
+    missed = int((f1 < 0.5).sum())
     text = (
         f"{percent(covers.purity)} of the clusters' members are in the class that their cluster "
         f"fits best (k = {covers.k:,}). Random clusters of the same shape reach about "
@@ -103,7 +104,8 @@ def view(covers: Covers, everything: bool, top: int | None) -> View:
 
 def heat_map(covers: Covers, top: int | None) -> HeatMap:
     """The largest classes, the clusters that fit them best, and then the largest clusters."""
-    cover, most = covers.cover, min(top or USUAL, MOST)
+    cover = covers.cover
+    most = min(top or USUAL, MOST)
     classes = largest_first(cover.classes.sizes, most)
     cells = cover.classes.first_largest(cover.f1)[classes]
     matches = cover.clusters.of_cell[cells[cells < len(cover.f1)]].tolist()
@@ -137,10 +139,8 @@ def sections(covers: Covers, top: int | None) -> list[Section]:
         ("Classes", "class", covers.n_classes),
         ("Clusters", "cluster", covers.k),
     ):
-        matches, text = (
-            covers.worst(noun == "cluster", LISTED),
-            "Those with the lowest F1 come first.",
-        )
+        matches = covers.worst(noun == "cluster", LISTED)
+        text = "Those with the lowest F1 come first."
         if count > len(matches):
             text += f" {len(matches):,} are listed, and {count - len(matches):,} are left out."
         found.append(Section(title, [text], _matches(noun, matches)))

@@ -19,11 +19,16 @@ def of_every_cut(
     classes: Ints, forest: Forest, sizes: Ints, whole: Summary
 ) -> tuple[dict[str, Floats], float]:
     """The curves, and dendrogram purity. `classes` has -1 for an item with no label."""
-    n, h, x = whole.n, information.observed(whole), pairs.observed(whole)
-    class_sizes, (left, right) = whole.classes.sizes, forest.children.T
-    running, over_clusters = forest.running, forest.over_clusters
+    n = whole.n
+    h = information.observed(whole)
+    x = pairs.observed(whole)
+    class_sizes = whole.classes.sizes
+    left, right = forest.children.T
+    running = forest.running
+    over_clusters = forest.over_clusters
     merge, own_class, first, second = _cell_merges(classes, forest)
-    both, new_pairs = first + second, first * second
+    both = first + second
+    new_pairs = first * second
 
     def by_merge(values: Array) -> Array:
         return np.bincount(merge, values, len(left))
@@ -37,10 +42,12 @@ def of_every_cut(
     leads = np.maximum(forest.spans.largest_within(largest), sizes > 0)
     squares = sizes + 2 * forest.spans.sums_within(together)
 
-    in_both, in_cluster = running(0, together), running(0, sizes[left] * sizes[right])
+    in_both = running(0, together)
+    in_cluster = running(0, sizes[left] * sizes[right])
     counted = pairs.Pairs(in_both, in_cluster, np.full_like(in_both, x.in_class), float(x.total))
     # The integers say where a score is exactly perfect; the running sums are only close to it.
-    is_pure, is_whole = in_both == in_cluster, in_both == x.in_class
+    is_pure = in_both == in_cluster
+    is_whole = in_both == x.in_class
     size_sum = over_clusters(_xlogx(sizes))
     mixing = np.where(is_pure, 0, (size_sum - running(0, cell_sum)) / n)
     clusters = np.where(in_cluster == x.total, 0, np.log(n) - size_sum / n)
@@ -78,12 +85,15 @@ def _cell_merges(classes: Ints, forest: Forest) -> tuple[Ints, Ints, Ints, Ints]
     With every node a run of items, that happens once for each two items of a class that have no
     other of it between them.
     """
-    n, start, end = forest.n, forest.spans.start, forest.spans.end
+    n = forest.n
+    start = forest.spans.start
+    end = forest.spans.end
     keys = np.sort((classes * n + start[:n])[classes >= 0])
     own_class, place = np.divmod(keys, n)
     second = np.flatnonzero(own_class[1:] == own_class[:-1]) + 1
     merge = forest.spans.joining(place[second - 1], place[second])
-    second, merge = second[merge >= 0], merge[merge >= 0]
+    second = second[merge >= 0]
+    merge = merge[merge >= 0]
     own_class = own_class[second]
     low, high = (np.searchsorted(keys, own_class * n + x[n + merge]) for x in (start, end))
     return merge, own_class, second - low, high - second
@@ -91,10 +101,8 @@ def _cell_merges(classes: Ints, forest: Forest) -> tuple[Ints, Ints, Ints, Ints]
 
 def _records(classes: Ints, merge: Ints, sizes: Ints) -> Ints:
     """By how much each new cell beats its class's largest so far, which is at least 1."""
-    order, lift = (
-        np.argsort(classes * (merge.max(initial=0) + 1) + merge),
-        classes * (sizes.max(initial=0) + 1),
-    )
+    order = np.argsort(classes * (merge.max(initial=0) + 1) + merge)
+    lift = classes * (sizes.max(initial=0) + 1)
     largest = np.maximum.accumulate((lift + sizes)[order])  # lifted, so each class starts afresh
     gains = np.empty_like(sizes)
     gains[order] = largest - np.maximum(np.append(0, largest[:-1]), lift[order] + 1)
@@ -105,7 +113,8 @@ def of_a_sample(classes: Ints, forest: Forest, sizes: Ints, by_size: bool) -> di
     """Each cut's estimates. Only the merges that touch a labelled item can change them."""
     items = np.flatnonzero(classes >= 0)
     items = items[np.argsort(classes[items], kind="stable")]
-    classes, whole = classes[items], forest.spans.sizes
+    classes = classes[items]
+    whole = forest.spans.sizes
     touching = np.flatnonzero(sizes[forest.n :])
     # How many of those merges each cut has had. Cuts that agree on it share their estimates.
     stops, stop_of_cut = np.unique(np.searchsorted(touching, forest.merges), return_inverse=True)
@@ -125,7 +134,9 @@ def of_a_sample(classes: Ints, forest: Forest, sizes: Ints, by_size: bool) -> di
         if len(parts) > 1:
             n[own] = np.bincount(classes[own])[classes[own]]
 
-    at_a_time, done, found = max(BLOCK // len(items), 1), 0, []
+    at_a_time = max(BLOCK // len(items), 1)
+    done = 0
+    found = []
     for first in progress.track(range(0, len(stops), at_a_time), "Merging"):
         states = []
         for stop in stops[first : first + at_a_time].tolist():

@@ -78,7 +78,8 @@ def _with_links(
     if links.scores is None:
         raise InputError("A sweep needs each link's score: pass it to links() after the two ids.")
     with open_dataset(Request(truth, LinkedIds(links, apart=True), options)) as dataset:
-        rows, origin = dataset.each_row(0), dataset.origin()
+        rows = dataset.each_row(0)
+        origin = dataset.origin()
     row_of = rows.linked
     assert row_of is not None
     forest = Forest.of_links(row_of[links.left], row_of[links.right], links.scores, len(rows.truth))
@@ -100,7 +101,8 @@ def _with_tree(
                 )
             tree = np.stack([*map(source.weights, source.load(range(source.width)))], axis=1)
     with open_dataset(Request(truth, {}, options, is_truth_only=True)) as dataset:
-        labels, origin = dataset.rows([]).truth, dataset.plan.origin(None)
+        labels = dataset.rows([]).truth
+        origin = dataset.plan.origin(None)
     return labels, Forest.of_tree(tree, len(labels)), None, dataset.rules, origin
 
 

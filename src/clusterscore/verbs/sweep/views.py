@@ -20,7 +20,8 @@ PRINTED, LISTED, PLOTTED = 6, 1_000, 600  # cuts
 
 def _threshold(curve: Sweep, cut: int) -> str:
     """The shortest number that gives this very cut."""
-    exact, is_tree = float(curve.threshold[cut]), curve.ids is None
+    exact = float(curve.threshold[cut])
+    is_tree = curve.ids is None
     coarser = (
         curve.threshold[cut - 1]
         if cut
@@ -37,7 +38,8 @@ def _threshold(curve: Sweep, cut: int) -> str:
 
 @presenting.summary.register(Sweep)
 def summary(curve: Sweep) -> str:
-    best, title = curve.best, MEASURES[curve.by].title
+    best = curve.best
+    title = MEASURES[curve.by].title
     if curve.by == "ari":
         height = "" if curve.best_threshold is None else f" (height {_threshold(curve, best)})"
         return (
@@ -59,7 +61,8 @@ def summary(curve: Sweep) -> str:
 
 def _spread(curve: Sweep, most: int) -> Ints:
     """Some cuts from all over, with the best and its neighbours."""
-    last, best = len(curve.k) - 1, curve.best
+    last = len(curve.k) - 1
+    best = curve.best
     if last < most:
         return np.arange(last + 1)
     if curve.ids is None:
@@ -82,7 +85,8 @@ def _grid(curve: Sweep, cuts: Ints, everything: bool) -> Grid:
     )
     if everything:
         names = [*names, *(x for x in curve.scores if x not in (*names, "purity"))]
-    rows, marks = [], []
+    rows = []
+    marks = []
     for cut in cuts.tolist():
         k = int(curve.k[cut])
         row = [f"{k:,}", *([] if curve.best_threshold is None else [_threshold(curve, cut)])]
@@ -122,14 +126,16 @@ def view(curve: Sweep, everything: bool, top: int | None) -> View:
 
 def against_k(curve: Sweep) -> Curves:
     cuts = _spread(curve, PLOTTED)
-    purity, ari = curve["purity"][cuts], curve["ari"][cuts]
+    purity = curve["purity"][cuts]
+    ari = curve["ari"][cuts]
     k, chance = np.array([*curve.chance.items()]).T
     return purity_curves(curve.k[cuts], purity, (k, chance), ari, curve.floor, curve.best_k)
 
 
 def against_threshold(curve: Sweep) -> Curves:
     """In steps: a cut holds from its own threshold to that of the next coarser one."""
-    cuts, has_heights = _spread(curve, PLOTTED), curve.best_threshold is not None
+    cuts = _spread(curve, PLOTTED)
+    has_heights = curve.best_threshold is not None
     x = (curve.threshold if has_heights else curve.k)[cuts]
     colours = {"pair_precision": BLUE, "pair_recall": RED, "pair_f1": GREEN}
     series = [
