@@ -140,3 +140,12 @@ def test_results_can_be_inspected():
     report = cs.evaluate(["a", "a", None, "b"], [0, 0, 0, 1], sample="classes")
     assert "pair_f1" in dict(inspect.getmembers(report))
     assert (hasattr(report, "ari"), "ari" in report, "pair_f1" in report) == (False, False, True)
+
+
+def test_unsigned_labels_on_dask_past_the_limit_on_cells(monkeypatch):
+    import dask.dataframe
+
+    monkeypatch.setattr("clusterscore.inputs.engine.reduced.MOST_CELLS", 0)
+    frame = pd.DataFrame({"t": [0, 0, 1, 1, 2**63 + 1], "p": [0, 1, 1, 1, 2]}, dtype="uint64")
+    lazy = dask.dataframe.from_pandas(frame, npartitions=2)
+    assert cs.evaluate("t", "p", data=lazy).to_text() == cs.evaluate("t", "p", data=frame).to_text()

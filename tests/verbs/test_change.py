@@ -100,3 +100,9 @@ def test_the_command(run, run_json, tmp_path):
 @pytest.mark.parametrize("new", [[-1, -1, 1, 1], [-1, -2, 1, 1]])
 def test_items_that_became_noise_have_moved(new):
     assert [row.id for row in cs.moved(list("aabb"), new, unassigned="singletons")] == [1, 2]
+
+
+@pytest.mark.parametrize(("leaving", "strays"), [(9, 9), (10, 0)])
+def test_a_tenth_of_a_cluster_is_a_link(leaving, strays):
+    old = [0] * 100 + [1] * 200
+    assert cs.diff(old, [0] * (100 - leaving) + [1] * (200 + leaving)).strays == strays

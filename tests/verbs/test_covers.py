@@ -83,7 +83,7 @@ def test_scores_equal_a_pair_by_pair_count(monkeypatch, truth, pred, large):
     truth = [*truth, {1}]
     monkeypatch.setattr(shared_groups, "_large_groups", lambda _: (np.array(sorted(large), int), 0))
     covers, expected = cs.overlap(truth, pred), pair_by_pair(truth, pred)
-    if not covers.cover.identical:
+    if not covers._cover.identical:
         assert {name: covers[name] for name in expected} == pytest.approx(expected, abs=1e-12)
 
 
@@ -119,7 +119,7 @@ def test_a_giant_group_is_not_paired_item_by_item():
         [*np.array_split(rng.permutation(30_000), 1000), np.arange(x)] for x in (20_000, 29_000)
     )
     covers = cs.overlap(truth, pred)
-    assert shared_groups.SharedGroups.of(covers.cover).work < 10**7
+    assert shared_groups.SharedGroups.of(covers._cover).work < 10**7
     assert 0.05 < covers.omega < 0.2
 
 

@@ -1,5 +1,7 @@
 """A truth that is a sample of whole classes."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import oracles
 import pytest
@@ -74,3 +76,13 @@ def test_unlabelled_noise_follows_the_policy(policy, precision):
         unassigned=policy,
     )
     assert report.pair_precision == pytest.approx(precision)
+
+
+@pytest.mark.parametrize(("unlabelled", "is_refused"), [(4, False), (5, False), (6, True)])
+def test_a_sample_is_suspected_once_over_half_of_the_clusters_are_unlabelled(
+    unlabelled, is_refused
+):
+    pred = [*np.arange(10).repeat(3), 9]
+    truth = [None if x < unlabelled else x for x in pred[:-1]] + [None]
+    with pytest.raises(cs.InputError, match="sample") if is_refused else nullcontext():
+        assert cs.evaluate(truth, pred).k == 10 - unlabelled

@@ -230,3 +230,19 @@ def test_no_run_weight_or_data_set_is_lost():
             cs.benchmark("truth", methods, data=data)
     with pytest.raises(cs.InputError, match="each of the truth's datasets"):
         cs.benchmark({"a": [0, 1]}, {"a": {"m": [0, 1]}}, weights={"b": [1, 1]})
+
+
+def test_of_equal_methods_the_one_with_fewer_clusters_is_best():
+    methods = {"apart": [0, 1, 2, 3], "together": [0, 0, 0, 0]}  # both have an ARI of 0
+    assert cs.benchmark({"d": [0, 0, 1, 1]}, {"d": methods}).best == "together"
+
+
+def test_among_many_equal_methods_with_seeds_none_is_called_worse():
+    rng = np.random.default_rng(0)
+    alarms = 0
+    for _ in range(12):
+        truth = rng.integers(3, size=200)
+        runs = np.where(rng.random((15, 6, 200)) < 0.7, truth, rng.integers(3, size=(15, 6, 200)))
+        study = cs.benchmark({"d": truth}, {"d": dict(enumerate(runs))})
+        alarms += any(method.tied is False for method in study.methods)
+    assert alarms <= 1

@@ -19,6 +19,19 @@ from clusterscore.table.weights import MAX_SIZED, WeightsAre
 GLIMPSE = 200  # labels
 
 
+@dataclass(frozen=True)
+class Merged:
+    """The cells that are left once entries have been dropped, or moved to other clusters."""
+
+    truth: Coded
+    pred: Coded
+    totals: Array
+    # For each entry that was kept:
+    old_cell: Ints
+    new_cell: Ints
+    amounts: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Selection:
     """A counted table, with the rules' verdict on each of its groups."""
@@ -133,48 +146,73 @@ class Selection:
     def _resolved(self) -> tuple[Scored, Ints]:
         """The table to score, and the cell of it that each counted cell went to (-1 for none)."""
         table = self.counted
-        policy = self.rules.unassigned
-        regroups = policy is not None and self.no_cluster.any()
+        regroups = self.rules.unassigned is not None and self.no_cluster.any()
         if not (regroups or table.sizes or self.unknown.any()):
             scored = Scored(table.classes, table.clusters, table.counts)
             return replace(scored, table_of_class=self.table_of_class), np.arange(len(table.counts))
+        merged = self._merged()
+        scored = self._with_sizes(merged) if table.sizes else self._with_counts(merged)
+        if self.rules.unassigned == "drop" and self._unassigned.any():
+            scored = replace(
+                scored, dropped=scored.classes.per_group(self._lost[merged.truth.codes])
+            )
+        if self.rules.samples_classes:
+            scored = self._with_unlabelled_rows(scored, merged.pred)
+        if self.table_of_class is not None:
+            tables = scored.classes.per_group(self.table_of_class[merged.truth.codes])
+            scored = replace(scored, table_of_class=tables)
+        cell_of = np.full(len(table.counts), -1)
+        cell_of[merged.old_cell] = merged.new_cell
+        return scored, cell_of
 
+    def _merged(self) -> Merged:
+        table = self.counted
         cells, amounts = entries(table)
-        dropped = self._unassigned[cells] & (policy == "drop")
-        lost = sum_by(table.classes.of_cell[cells[dropped]], amounts[dropped], len(table.classes))
-        kept = self._known[cells] & ~dropped
+        kept = self._known[cells]
+        if self.rules.unassigned == "drop":
+            kept &= ~self._unassigned[cells]
         cells = cells[kept]
         amounts = amounts[kept]
-
         classes = table.classes.of_cell[cells]
         clusters = self._clusters_of(cells)
         keys = clusters.codes * len(table.classes) + classes
         order = np.argsort(keys, kind="stable")  # quick, as only the unassigned entries moved
         starts = run_starts(keys[order])
-        new_cell = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
         first = order[starts]
-        totals = np.add.reduceat(amounts[order], starts)
-        truth = Coded(classes[first], table.classes.labels)
-        pred = clusters[first]
+        return Merged(
+            truth=Coded(classes[first], table.classes.labels),
+            pred=clusters[first],
+            totals=np.add.reduceat(amounts[order], starts),
+            old_cell=cells[order],
+            new_cell=np.arange(len(starts)).repeat(np.diff(starts, append=len(order))),
+            amounts=amounts[order],
+        )
 
-        is_copied = (pred.codes >= len(table.clusters)) & (table.sizes is None)
-        scored = Scored.from_cells(truth, pred, np.where(is_copied, 1, totals))
-        if is_copied.any():
-            scored = scored.with_copies(scored.clusters.per_group(np.where(is_copied, totals, 1)))
-        if table.sizes:
-            scored = replace(scored, items=Items(new_cell, amounts[order]))
-        if dropped.any():
-            scored = replace(scored, dropped=scored.classes.per_group(lost[truth.codes]))
-        if self.rules.samples_classes:
-            others = scored.clusters.per_group(self._unlabelled(len(pred.labels))[pred.codes])
-            whole = replace(scored.clusters, sizes=scored.clusters.sizes + others)
-            scored = replace(scored, clusters=whole)
-        if self.table_of_class is not None:
-            tables = scored.classes.per_group(self.table_of_class[truth.codes])
-            scored = replace(scored, table_of_class=tables)
-        cell_of = np.full(len(table.counts), -1)
-        cell_of[cells[order]] = new_cell
-        return scored, cell_of
+    def _with_sizes(self, merged: Merged) -> Scored:
+        scored = Scored.from_cells(merged.truth, merged.pred, merged.totals)
+        return replace(scored, items=Items(merged.new_cell, merged.amounts))
+
+    def _with_counts(self, merged: Merged) -> Scored:
+        """A class's singletons are one cell of one item, with a copy for each of them."""
+        is_copied = merged.pred.codes >= len(self.counted.clusters)
+        scored = Scored.from_cells(merged.truth, merged.pred, np.where(is_copied, 1, merged.totals))
+        if not is_copied.any():
+            return scored
+        return scored.with_copies(scored.clusters.per_group(np.where(is_copied, merged.totals, 1)))
+
+    @cached_property
+    def _lost(self) -> Array:
+        """For each counted class, the amount that has no cluster."""
+        cells, amounts = entries(self.counted)
+        classes = self.counted.classes
+        return sum_by(classes.of_cell[cells], amounts * self._unassigned[cells], len(classes))
+
+    def _with_unlabelled_rows(self, scored: Scored, pred: Coded) -> Scored:
+        """Under a sample of classes, a cluster's size includes its unlabelled rows."""
+        clusters = self._merged_into[self.counted.clusters.of_cell]
+        unlabelled = sum_by(clusters, self.counted.counts * ~self._known, len(pred.labels))
+        sizes = scored.clusters.sizes + scored.clusters.per_group(unlabelled[pred.codes])
+        return replace(scored, clusters=replace(scored.clusters, sizes=sizes))
 
     @cached_property
     def _merged_into(self) -> Ints:
@@ -203,11 +241,6 @@ class Selection:
             codes[alone] = len(labels) + own
             labels = np.append(labels, np.full(own.max() + 1, None))
         return Coded(codes, labels)
-
-    def _unlabelled(self, clusters: int) -> Ints:
-        """Each cluster's rows that have no truth label."""
-        merged = self._merged_into[self.counted.clusters.of_cell]
-        return sum_by(merged, self.counted.counts * ~self._known, clusters)
 
 
 def entries(table: Table) -> tuple[Ints, Array]:

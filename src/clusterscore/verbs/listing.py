@@ -158,8 +158,8 @@ def moved(
     with open_dataset(Request(old, new, options, roles=("old", "new")), numbered=True) as dataset:
         rows = dataset.each_row(0)
     change = Change(rows.table(), dataset.rules, dataset.origin())
-    table = change.table
-    cells = change.cells_of(rows.truth, rows.preds[0])
+    table = change._table
+    cells = change._cells_of(rows.truth, rows.preds[0])
     main = table.main_cells[table.classes.of_cell]
     # A singleton made from noise succeeds only a cluster that was that one item.
     is_stranded = is_none(table.clusters.cell_labels) & (table.amounts < table.margins[1])

@@ -85,49 +85,49 @@ class Study(Result, HasSheet):
     def __init__(self, batches: list[Batch], by: str, show: list[str]) -> None:
         self.by = by
         self.show = show
-        self.batches = [batch for batch in batches if batch.datasets]
-        self.datasets = [name for batch in self.batches for name in batch.datasets]
+        self._batches = [batch for batch in batches if batch.datasets]
+        self.datasets = [name for batch in self._batches for name in batch.datasets]
         self.left_out = [name for batch in batches for name in batch.left_out]
-        self.names = list(self.batches[0].runs)
-        self._runs: dict[tuple[str, str], list[Floats]] = {}
+        self._names = list(self._batches[0].runs)
+        self._known: dict[tuple[str, str], list[Floats]] = {}
         self._sign = 1 if MEASURES[by].higher_is_better else -1
         means = self[by].mean(axis=1)
         ks = self["k"].mean(axis=1)
-        self.names = [self.names[i] for i in np.lexsort((ks, -self._sign * means))]
-        self.best = self.names[0]
+        self._names = [self._names[i] for i in np.lexsort((ks, -self._sign * means))]
+        self.best = self._names[0]
         self._check()
 
-    def runs(self, name: str, method: str) -> list[Floats]:
+    def _runs(self, name: str, method: str) -> list[Floats]:
         """A measure, "n", "k" or purity's "chance": for each batch, a row for each run."""
-        if (name, method) not in self._runs:
+        if (name, method) not in self._known:
             statistic = STATISTICS.get(name) or (lambda x: _scores(measure(name), x.summary))
-            self._runs[name, method] = self._of_runs(statistic, method)
-        found: list[Floats] = self._runs[name, method]
+            self._known[name, method] = self._of_runs(statistic, method)
+        found: list[Floats] = self._known[name, method]
         return found
 
     def _of_runs(self, statistic: Statistic, method: str) -> list[Floats]:
         def row(tables: Sequence[Selected]) -> Floats:
             return np.concatenate([np.atleast_1d(statistic(x)) for x in tables], dtype=float)
 
-        return [np.array([*map(row, batch.runs[method].values())]) for batch in self.batches]
+        return [np.array([*map(row, batch.runs[method].values())]) for batch in self._batches]
 
-    def over_runs(self, name: str, reduce: Callable[[Floats], Value]) -> Floats:
+    def _over_runs(self, name: str, reduce: Callable[[Floats], Value]) -> Floats:
         """An array of methods by datasets."""
-        methods = progress.track(self.names, "Scoring")
-        return np.array([np.concatenate([*map(reduce, self.runs(name, x))]) for x in methods])
+        methods = progress.track(self._names, "Scoring")
+        return np.array([np.concatenate([*map(reduce, self._runs(name, x))]) for x in methods])
 
     def __getitem__(self, name: str) -> Floats:
         """Each method's mean over its runs, on each dataset."""
-        return self.over_runs(name, lambda runs: runs.mean(axis=0))
+        return self._over_runs(name, lambda runs: runs.mean(axis=0))
 
     def __contains__(self, name: object) -> bool:
         return name in MEASURES or name in STATISTICS
 
     __iter__ = None  # or Python would try result[0]
 
-    def spreads(self, name: str) -> Floats:
+    def _spreads(self, name: str) -> Floats:
         """The standard deviations over the runs; NaN where there is one."""
-        return self.over_runs(
+        return self._over_runs(
             name, lambda x: x.std(axis=0, ddof=1) if len(x) > 1 else x[0] * np.nan
         )
 
@@ -137,12 +137,12 @@ class Study(Result, HasSheet):
         )
 
     def _tables(self) -> list[Selected]:
-        return [table for batch in self.batches for table in batch.tables]
+        return [table for batch in self._batches for table in batch.tables]
 
     def _check(self) -> None:
         by = MEASURES[self.by]
-        fewest = self.over_runs("k", lambda runs: runs.min(axis=0)).min(axis=0)
-        most = self.over_runs("k", lambda runs: runs.max(axis=0)).max(axis=0)
+        fewest = self._over_runs("k", lambda runs: runs.min(axis=0)).min(axis=0)
+        most = self._over_runs("k", lambda runs: runs.max(axis=0)).max(axis=0)
         widest = (most - fewest).argmax()
         has_noise = any(map(notes.has_default_noise, self._tables()))
 
@@ -153,11 +153,11 @@ class Study(Result, HasSheet):
             return _scores(by, selection.under("singletons").summary)
 
         def with_noise_apart() -> list[float]:
-            return [self._mean_of(as_singletons, method) for method in self.names]
+            return [self._mean_of(as_singletons, method) for method in self._names]
 
         fairness.Contest(
             by,
-            self.names,
+            self._names,
             0,
             float(self[self.by][0].mean()),
             int(fewest[widest]),
@@ -168,43 +168,43 @@ class Study(Result, HasSheet):
         ).check()
 
     @cached_property
-    def run_counts(self) -> Floats:
-        return self.over_runs("k", lambda runs: np.full(runs.shape[1], len(runs)))
+    def _run_counts(self) -> Floats:
+        return self._over_runs("k", lambda runs: np.full(runs.shape[1], len(runs)))
 
-    def worse_within(self, leaders: Value) -> Floats:
+    def _worse_within(self, leaders: Value) -> Floats:
         """Whether each method's runs are clearly worse than a leader's, on each dataset."""
-        counts = self.run_counts.astype(np.int64)
-        m = len(self.names)
+        counts = self._run_counts.astype(np.int64)
+        m = len(self._names)
         datasets = len(self.datasets)
         if counts.max() < 2:
             return np.full(counts.shape, np.nan)
         tests = max(m * (m - 1) // 2, 1) * (datasets if datasets < verdicts.FEWEST_DATASETS else 1)
         leaders = np.broadcast_to(leaders, datasets)
-        return verdicts.within_datasets(self.gains, self.spreads(self.by), counts, leaders, tests)
+        return verdicts.within_datasets(self._gains, self._spreads(self.by), counts, leaders, tests)
 
     @cached_property
-    def gains(self) -> Floats:
+    def _gains(self) -> Floats:
         """The scores that rank, signed so that higher is better."""
         return self._sign * self[self.by]
 
     def _ties(self) -> list[bool | None]:
         if len(self.datasets) >= verdicts.FEWEST_DATASETS:
             return (
-                list(verdicts.across_datasets(self.gains).tolist())
-                if len(self.names) > 1
+                list(verdicts.across_datasets(self._gains).tolist())
+                if len(self._names) > 1
                 else [True]
             )
         # Too few to stand for others: a verdict needs the runs to agree on every one of them.
-        rows = self.worse_within(0)
+        rows = self._worse_within(0)
         return [False if (row == 1).all() else True if (row == 0).all() else None for row in rows]
 
     @cached_property
     def methods(self) -> list[Method]:
         scores = self[self.by]
-        wins = (self.gains == self.gains.max(axis=0)).sum(axis=1).tolist()
+        wins = (self._gains == self._gains.max(axis=0)).sum(axis=1).tolist()
         records = []
-        for name, row, won, tied in zip(self.names, scores, wins, self._ties(), strict=True):
-            between = [batch.stability[name] for batch in self.batches if name in batch.stability]
+        for name, row, won, tied in zip(self._names, scores, wins, self._ties(), strict=True):
+            between = [batch.stability[name] for batch in self._batches if name in batch.stability]
             stability = float(np.concatenate(between).mean()) if between else None
             records.append(
                 Method(name, float(row.mean()), float(np.median(row)), won, tied, stability)
@@ -222,7 +222,7 @@ class Study(Result, HasSheet):
                 "Some runs have noise, scored as it stands. As singletons, the winner is the same."
             )
             found.append(Note("noise", f"{message} {notes.CHOOSE}"))
-        if skipped := dict.fromkeys(x for batch in self.batches for x in batch.origin.passed_over):
+        if skipped := dict.fromkeys(x for batch in self._batches for x in batch.origin.passed_over):
             found.append(Note("passed_over", f"Not taken for clusterings: {examples(skipped, 6)}."))
         unmatched = [
             x for x in tables[0].unmatched if all(x in table.unmatched for table in tables)
@@ -234,13 +234,13 @@ class Study(Result, HasSheet):
         names = list(dict.fromkeys([self.by, *self.show]))
         names += ["chance"] if "purity" in names else []
         rows = []
-        for b, batch in enumerate(self.batches):
+        for b, batch in enumerate(self._batches):
             own = {
-                x: [self.runs(name, x)[b].T.tolist() for name in ("n", "k", *names)]
-                for x in self.names
+                x: [self._runs(name, x)[b].T.tolist() for name in ("n", "k", *names)]
+                for x in self._names
             }
             for d, dataset in enumerate(batch.datasets):
-                for method in self.names:
+                for method in self._names:
                     for run, n, k, *scores in zip(
                         batch.runs[method], *(x[d] for x in own[method]), strict=True
                     ):
@@ -265,7 +265,7 @@ class Study(Result, HasSheet):
             {"k": float(k), "purity": float(purity), "chance": float(chance)}
             for k, purity, chance in means
         )
-        origin = self.batches[0].origin
+        origin = self._batches[0].origin
         return {
             "schema": SCHEMA,
             "by": self.by,

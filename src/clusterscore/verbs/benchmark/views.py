@@ -52,12 +52,12 @@ def summary(study: Study) -> str:
 
 def _what_it_covers(study: Study) -> str:
     datasets = len(study.datasets)
-    has_seeds = study.run_counts.min() > 1
+    has_seeds = study._run_counts.min() > 1
     if datasets >= FEWEST_DATASETS:
         runs = "" if has_seeds else " A method with one run is judged on that seed alone."
         return f"This covers the choice of datasets, if they are independent and like yours.{runs}"
     too_few = f"With under {FEWEST_DATASETS} datasets, nothing can be said of others."
-    if study.run_counts.max() == 1:
+    if study._run_counts.max() == 1:
         return f"{too_few} With one run each, seeds are not covered either, so no tie is judged."
     undecided = [x.name for x in study.methods[1:] if x.tied is None]
     rest = (
@@ -100,7 +100,7 @@ def _grid(study: Study, top: int | None) -> Grid:
             else []
         ),
     ]
-    hidden = len(study.names) - len(rows)
+    hidden = len(study._names) - len(rows)
     return Grid(
         columns,
         rows,
@@ -110,10 +110,10 @@ def _grid(study: Study, top: int | None) -> Grid:
 
 
 def _details(study: Study) -> list[str]:
-    tables = [x for batch in study.batches for x in next(iter(batch.runs[study.best].values()))]
+    tables = [x for batch in study._batches for x in next(iter(batch.runs[study.best].values()))]
     rules = tables[0].rules
     first = tables[0]
-    origin = study.batches[0].origin
+    origin = study._batches[0].origin
     rows = Coverage(*np.sum([astuple(rules.coverage(x.census)) for x in tables], axis=0).tolist())
     lines = [f"The truth is {quoted(origin.truth)}."] if origin.truth else []
     lines += report_views.rows_left_out(rows, first.census.unit, rules.ignore)
@@ -129,11 +129,11 @@ def _details(study: Study) -> list[str]:
 
 @presenting.view.register(Study)
 def view(study: Study, everything: bool, top: int | None) -> View:
-    fewest = int(study.run_counts.min())
-    most = int(study.run_counts.max())
+    fewest = int(study._run_counts.min())
+    most = int(study._run_counts.max())
     runs = counted(most, "run") if fewest == most else f"{fewest:,} to {most:,} runs"
     headline = (
-        f"{counted(len(study.names), 'method')} on {counted(len(study.datasets), 'dataset')}, "
+        f"{counted(len(study._names), 'method')} on {counted(len(study.datasets), 'dataset')}, "
         f"{runs} each, ranked by {MEASURES[study.by].title}"
     )
     grids = [_grid(study, top if top is not None or everything else PRINTED)]
@@ -143,8 +143,8 @@ def view(study: Study, everything: bool, top: int | None) -> View:
 
 def _marks_within(study: Study) -> list[list[paper.Mark]]:
     """For each method and dataset."""
-    is_best = study.gains == study.gains.max(axis=0)
-    is_tied = study.worse_within(study.gains.argmax(axis=0)) == 0
+    is_best = study._gains == study._gains.max(axis=0)
+    is_tied = study._worse_within(study._gains.argmax(axis=0)) == 0
     marks: list[list[paper.Mark]] = np.where(
         is_best, "best", np.where(is_tied, "tied", "")
     ).tolist()
@@ -154,15 +154,15 @@ def _marks_within(study: Study) -> list[list[paper.Mark]]:
 def _by_dataset(study: Study, most: int | None) -> Grid:
     """A row for each dataset and method, which suits any number of either."""
     scores = study[study.by]
-    spreads = study.spreads(study.by)
+    spreads = study._spreads(study.by)
     k = study["k"]
     marks = _marks_within(study)
-    has_runs = study.run_counts.max() > 1
-    names = shortened(study.names, 100)
+    has_runs = study._run_counts.max() > 1
+    names = shortened(study._names, 100)
     places = [
         (i, d)
         for d in range(len(study.datasets))[:most]
-        for i in np.argsort(-study.gains[:, d], kind="stable")
+        for i in np.argsort(-study._gains[:, d], kind="stable")
     ][:most]
     rows = []
     for i, d in places:
@@ -193,7 +193,7 @@ def dots(study: Study, top: int | None) -> Dots:
     for method, scores, mark in zip(
         study.methods[: top or PLOTTED], study[study.by], _marks(study), strict=False
     ):
-        points = np.sort(study.runs(study.by, method.name)[0].ravel() if by_run else scores)
+        points = np.sort(study._runs(study.by, method.name)[0].ravel() if by_run else scores)
         points = points[
             np.linspace(0, len(points) - 1, min(len(points), POINTS)).round().astype(int)
         ]
@@ -206,7 +206,7 @@ def dots(study: Study, top: int | None) -> Dots:
         else f"of {POINTS} quantiles of the datasets"
     )
     title = "Filled: the best and its ties"
-    if hidden := len(study.names) - len(rows):
+    if hidden := len(study._names) - len(rows):
         title += f" ({hidden:,} more not shown)"
     axis = f"{MEASURES[study.by].title}: the mean, and a stroke for each {each}"
     return Dots(title, f"Each method's mean score, with a stroke for each {each}.", axis, rows)
@@ -228,16 +228,16 @@ def sheet(study: Study, names: list[str]) -> paper.Sheet:
     titles |= {"chance": "Purity by chance", "k": "k"} if "purity" in names else {}
     blocks = [paper.Block(title, _entries(study, name)) for name, title in titles.items()]
     caption = f"Bold is the best by {MEASURES[study.by].title}, and italic is tied with it at 95%."
-    if study.run_counts.max() > 1:
+    if study._run_counts.max() > 1:
         caption = f"Mean and standard deviation over runs. {caption}"
     columns = [*study.datasets, "Mean"] if len(study.datasets) > 1 else study.datasets
-    return paper.Sheet("Method", columns, study.names, blocks, caption)
+    return paper.Sheet("Method", columns, study._names, blocks, caption)
 
 
 def _entries(study: Study, name: str) -> list[list[paper.Entry]]:
     """Only the measure that ranks is marked."""
     scores = study[name].tolist()
-    spreads = study.spreads(name).tolist()
+    spreads = study._spreads(name).tolist()
     is_count = name == "k"
     rows = []
     for i, (within, overall) in enumerate(zip(_marks_within(study), _marks(study), strict=True)):

@@ -44,52 +44,52 @@ class Change(Result):
 
     def __init__(self, counted: Table, rules: Rules, origin: Origin) -> None:
         self.origin = origin
-        self.rules = rules
+        self._rules = rules
         self._counted = counted
-        self.shared = shared(counted, rules)
-        self.table = table = self.shared.table
+        self._shared = shared(counted, rules)
+        self._table = table = self._shared.table
         summary = table.summarise()
         self.n: int = summary.n
         self.ari = MEASURES["ari"].score(summary)
-        self.added = self.shared.added
-        self.removed = self.shared.removed
+        self.added = self._shared.added
+        self.removed = self._shared.removed
         self.k_old = len(table.classes)
         self.k_new = len(table.clusters)
 
-        self.counts: Ints = np.bincount(table.items.cell) if table.items else table.amounts
-        self.is_link = 10 * table.amounts >= np.minimum(*table.margins)
-        self.strays = int(self.counts @ ~self.is_link)
-        old = table.classes.of_cell[self.is_link]
-        new = table.clusters.of_cell[self.is_link]
+        self._counts: Ints = np.bincount(table.items.cell) if table.items else table.amounts
+        self._is_link = 10 * table.amounts >= np.minimum(*table.margins)
+        self.strays = int(self._counts @ ~self._is_link)
+        old = table.classes.of_cell[self._is_link]
+        new = table.clusters.of_cell[self._is_link]
         event = connected(old, new + self.k_old, self.k_old + self.k_new)
-        self.event_of_old = event[: self.k_old]
-        self.event_of_new = event[self.k_old :]
-        self.items = sum_by(self.event_of_old[old], self.counts[self.is_link], event.max() + 1)
+        self._event_of_old = event[: self.k_old]
+        self._event_of_new = event[self.k_old :]
+        self._items = sum_by(self._event_of_old[old], self._counts[self._is_link], event.max() + 1)
         olds, news = (
-            np.bincount(x, minlength=len(self.items))
-            for x in (self.event_of_old, self.event_of_new)
+            np.bincount(x, minlength=len(self._items))
+            for x in (self._event_of_old, self._event_of_new)
         )
-        cases = [self.items == 0, (olds > 1) & (news > 1), olds > 1, news > 1]
+        cases = [self._items == 0, (olds > 1) & (news > 1), olds > 1, news > 1]
         # NONE is for a cluster whose items are all strays.
-        self.kinds: Ints = np.select(cases, [NONE, REGROUPED, MERGED, SPLIT], SAME)
+        self._kinds: Ints = np.select(cases, [NONE, REGROUPED, MERGED, SPLIT], SAME)
 
     @property
-    def unmatched(self) -> list[tuple[str, object]]:
+    def _unmatched(self) -> list[tuple[str, object]]:
         sides = self._counted.classes.labels, self._counted.clusters.labels
-        old, new = (self.rules.unmatched(labels, labels) for labels in sides)
+        old, new = (self._rules.unmatched(labels, labels) for labels in sides)
         return [value for value in old if value in new]
 
-    def cells_of(self, old: Coded, new: Coded) -> Ints:
-        return np.append(self.shared.cell_of, -1).take(self._counted.locate(old, new))
+    def _cells_of(self, old: Coded, new: Coded) -> Ints:
+        return np.append(self._shared.cell_of, -1).take(self._counted.locate(old, new))
 
-    def largest(self, top: int | None = None, *, changed: bool = False) -> Ints:
+    def _largest(self, top: int | None = None, *, changed: bool = False) -> Ints:
         """The numbers of the largest events, or of the largest that are not "same"."""
-        events = np.flatnonzero(self.kinds >= (SPLIT if changed else SAME))
-        return events[largest_first(self.items[events], top)]
+        events = np.flatnonzero(self._kinds >= (SPLIT if changed else SAME))
+        return events[largest_first(self._items[events], top)]
 
-    def described(self, events: Ints) -> list[Event]:
+    def _described(self, events: Ints) -> list[Event]:
         def labels(side: Groups, event_of: Ints) -> list[list[Label]]:
-            place = np.full(len(self.items), -1)
+            place = np.full(len(self._items), -1)
             place[events] = np.arange(len(events))
             members = np.flatnonzero(place[event_of] >= 0)
             lists: list[list[Label]] = [[] for _ in events]
@@ -99,19 +99,19 @@ class Change(Result):
                 lists[i].append(label)
             return lists
 
-        kinds = [KINDS[kind] for kind in self.kinds[events].tolist()]
-        old = labels(self.table.classes, self.event_of_old)
-        new = labels(self.table.clusters, self.event_of_new)
-        return list(map(Event, kinds, old, new, self.items[events].tolist()))
+        kinds = [KINDS[kind] for kind in self._kinds[events].tolist()]
+        old = labels(self._table.classes, self._event_of_old)
+        new = labels(self._table.clusters, self._event_of_new)
+        return list(map(Event, kinds, old, new, self._items[events].tolist()))
 
     @cached_property
     def events(self) -> list[Event]:
         """Largest first."""
-        return self.described(self.largest())
+        return self._described(self._largest())
 
-    def count(self, kind: Kind) -> int:
+    def _count(self, kind: Kind) -> int:
         """How many of the old clusters had this fate."""
-        return int((self.kinds[self.event_of_old] == KINDS.index(kind)).sum())
+        return int((self._kinds[self._event_of_old] == KINDS.index(kind)).sum())
 
     def to_dict(self) -> Json:
         return {
@@ -126,7 +126,7 @@ class Change(Result):
             "added": self.added,
             "removed": self.removed,
             "strays": self.strays,
-            "left_out": self.shared.left_out,
+            "left_out": self._shared.left_out,
             "events": [
                 {"kind": x.kind, "old": x.old, "new": x.new, "items": x.items} for x in self.events
             ],

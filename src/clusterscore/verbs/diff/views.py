@@ -33,15 +33,15 @@ COLUMNS = [
 
 @presenting.summary.register(Change)
 def summary(change: Change) -> str:
-    split = change.count("split")
-    merged = change.count("merged")
-    regrouped = change.count("regrouped")
+    split = change._count("split")
+    merged = change._count("merged")
+    regrouped = change._count("regrouped")
     clusters = counted(change.k_old, "cluster")
     strays = (
         f"{counted(change.strays, 'other item')} moved" if change.strays else "no other item moved"
     )
     if split or merged or regrouped:
-        into = int((change.kinds == MERGED).sum())
+        into = int((change._kinds == MERGED).sum())
         parts = [f"{split:,} of {clusters} split" if split else f"None of {clusters} split"]
         parts.append(f"{merged:,} merged into {into:,}" if merged else "none merged")
         parts += [f"{regrouped:,} were regrouped"] if regrouped else []
@@ -58,9 +58,9 @@ def summary(change: Change) -> str:
 
 @presenting.notes.register(Change)
 def notes(change: Change) -> list[Note]:
-    found = list(about_options(change.unmatched))
-    if change.rules.unassigned is None and change.shared.noisy:
-        noise = f"Noise, on some side for {counted(change.shared.noisy, 'item')},"
+    found = list(about_options(change._unmatched))
+    if change._rules.unassigned is None and change._shared.noisy:
+        noise = f"Noise, on some side for {counted(change._shared.noisy, 'item')},"
         found.append(Note("noise", f"{noise} is compared as a cluster like any other. {CHOOSE}"))
     return found
 
@@ -74,9 +74,9 @@ def events(change: Change, top: int, changed: bool, most: int = 60) -> Grid:
             most,
         )
 
-    shown = change.described(change.largest(top, changed=changed))
+    shown = change._described(change._largest(top, changed=changed))
     rows = [[x.kind, f"{x.items:,}", f"{names(x.old)} -> {names(x.new)}"] for x in shown]
-    hidden = len(change.largest(changed=changed)) - len(shown)
+    hidden = len(change._largest(changed=changed)) - len(shown)
     return Grid(
         COLUMNS, rows, caption=f"{counted(hidden, 'smaller event')} left out." if hidden else ""
     )
@@ -89,13 +89,14 @@ def view(change: Change, everything: bool, top: int | None) -> View:
     if origin.truth and origin.pred:
         details.append(f"From {quoted(origin.truth)} to {quoted(origin.pred)}.")
     details = [" ".join([*details, origin.reading or ""]).strip()]
-    if change.shared.noisy and change.rules.unassigned:
+    if change._shared.noisy and change._rules.unassigned:
         details.append(
-            f"{counted(change.shared.noisy, 'item')} with noise: {FATES[change.rules.unassigned]}."
+            f"{counted(change._shared.noisy, 'item')} with noise: "
+            f"{FATES[change._rules.unassigned]}."
         )
-    if change.shared.left_out:
+    if change._shared.left_out:
         details.append(
-            f"{counted(change.shared.left_out, 'item')} left out: dropped, ignored or on neither "
+            f"{counted(change._shared.left_out, 'item')} left out: dropped, ignored or on neither "
             "side."
         )
     headline = (
@@ -115,16 +116,16 @@ def view(change: Change, everything: bool, top: int | None) -> View:
 
 def flow(change: Change, top: int | None) -> Flow:
     """The clusters of the largest events, those that changed first."""
-    table = change.table
+    table = change._table
     most = top or PLOTTED
-    rank = np.full(len(change.items), len(change.items))
-    ordered = change.largest()
-    ordered = ordered[np.argsort(change.kinds[ordered] == SAME, kind="stable")]
+    rank = np.full(len(change._items), len(change._items))
+    ordered = change._largest()
+    ordered = ordered[np.argsort(change._kinds[ordered] == SAME, kind="stable")]
     rank[ordered] = np.arange(len(ordered))
-    links = np.flatnonzero(change.is_link)
+    links = np.flatnonzero(change._is_link)
     old_of = table.classes.of_cell
     new_of = table.clusters.of_cell
-    links = links[np.lexsort((-table.amounts[links], rank[change.event_of_old[old_of[links]]]))]
+    links = links[np.lexsort((-table.amounts[links], rank[change._event_of_old[old_of[links]]]))]
     old: dict[int, int] = {}
     new: dict[int, int] = {}
     for i, j in zip(
@@ -142,8 +143,8 @@ def flow(change: Change, top: int | None) -> Flow:
     bands = []
     for cell in np.flatnonzero(np.isin(old_of, list(old)) & np.isin(new_of, list(new))).tolist():
         kind = (
-            kinds[change.kinds[change.event_of_old[old_of[cell]]]]
-            if change.is_link[cell]
+            kinds[change._kinds[change._event_of_old[old_of[cell]]]]
+            if change._is_link[cell]
             else "strays"
         )
         bands.append(
@@ -180,8 +181,8 @@ def sections(change: Change, top: int | None) -> list[Section]:
         Section("The flow", figures=[flow(change, top)]),
         Section("What changed", [strays], changed),
     ]
-    same = np.flatnonzero(change.kinds == SAME)
-    shown = change.described(same[largest_first(change.items[same], LISTED)])
+    same = np.flatnonzero(change._kinds == SAME)
+    shown = change._described(same[largest_first(change._items[same], LISTED)])
     rows = [[*shortened([name(x.old[0]), name(x.new[0])], 100), f"{x.items:,}"] for x in shown]
     columns = [
         Heading("old", "Its name in the old clustering.", "left"),

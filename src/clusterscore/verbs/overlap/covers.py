@@ -47,18 +47,18 @@ class Covers(Result):
     bcubed_f1: float
 
     def __init__(self, memberships: Memberships) -> None:
-        self.cover = memberships.cover
+        self._cover = memberships.cover
         self.origin = memberships.origin
         self._memberships = memberships
-        self.n = self.cover.n
-        self.k = len(self.cover.pred.labels)
-        self.n_classes = len(self.cover.truth.labels)
+        self.n = self._cover.n
+        self.k = len(self._cover.pred.labels)
+        self.n_classes = len(self._cover.truth.labels)
         self._scores: dict[str, float] = {}
 
     def __getitem__(self, name: str) -> float:
         _check_name(name)
         if name not in self._scores:
-            self._scores[name] = OVERLAP_MEASURES[name].score(self.cover)  # type: ignore[arg-type]
+            self._scores[name] = OVERLAP_MEASURES[name].score(self._cover)  # type: ignore[arg-type]
         return self._scores[name]
 
     def __contains__(self, name: object) -> bool:
@@ -68,12 +68,12 @@ class Covers(Result):
 
     @property
     def floor(self) -> float:
-        return overlapping.floor(self.cover)
+        return overlapping.floor(self._cover)
 
     @cached_property
     def shuffles(self) -> dict[str, Floats]:
         """Purity and inverse purity under each shuffle."""
-        return overlapping.shuffled_purities(self.cover, id_order(self.cover.ids))
+        return overlapping.shuffled_purities(self._cover, id_order(self._cover.ids))
 
     def chance(self, name: str = "purity") -> float | None:
         """The mean over some shuffles of the items, for the two purities; 0 for Omega."""
@@ -85,14 +85,14 @@ class Covers(Result):
     @cached_property
     def memberships(self) -> dict[str, dict[str, int]]:
         """For each side, how many items are in several groups, and how many in none."""
-        sides = {"truth": self.cover.truth.memberships, "pred": self.cover.pred.memberships}
+        sides = {"truth": self._cover.truth.memberships, "pred": self._cover.pred.memberships}
         return {
             x: {"several": int((n > 1).sum()), "none": int((n == 0).sum())}
             for x, n in sides.items()
         }
 
-    def worst(self, of_clusters: bool, top: int | None = None) -> list[Match]:
-        cover = self.cover
+    def _worst(self, of_clusters: bool, top: int | None = None) -> list[Match]:
+        cover = self._cover
         own, other = (
             (cover.clusters, cover.classes) if of_clusters else (cover.classes, cover.clusters)
         )
@@ -118,15 +118,15 @@ class Covers(Result):
     @cached_property
     def classes(self) -> list[Match]:
         """Worst matched first."""
-        return self.worst(of_clusters=False)
+        return self._worst(of_clusters=False)
 
     @cached_property
     def clusters(self) -> list[Match]:
-        return self.worst(of_clusters=True)
+        return self._worst(of_clusters=True)
 
     @property
     def _has_quick_pairs(self) -> bool:
-        return overlapping.shared_groups(self.cover).work <= overlapping.USUAL_WORK
+        return overlapping.shared_groups(self._cover).work <= overlapping.USUAL_WORK
 
     def all_scores(self) -> dict[str, float | None]:
         """A measure that pairs items is None if that would take long, and a note says so."""

@@ -17,7 +17,7 @@ from clusterscore.verbs.overlap.covers import Covers, Match
 
 @presenting.summary.register(Covers)
 def summary(covers: Covers) -> str:
-    f1 = covers.cover.classes.largest(covers.cover.f1)
+    f1 = covers._cover.classes.largest(covers._cover.f1)
     exact = int((f1 == 1).sum())
     missed = int((f1 < 0.5).sum())
     text = (
@@ -92,7 +92,7 @@ def view(covers: Covers, everything: bool, top: int | None) -> View:
     grids = [_scores(covers, on_page=False)]
     for noun in "classes", "clusters":
         if worst := [
-            x for x in covers.worst(noun == "clusters", TOP if top is None else top) if x.f1 < 1
+            x for x in covers._worst(noun == "clusters", TOP if top is None else top) if x.f1 < 1
         ]:
             grids.append(_matches(f"Worst matched {noun}", worst))
     headline = (
@@ -104,7 +104,7 @@ def view(covers: Covers, everything: bool, top: int | None) -> View:
 
 def heat_map(covers: Covers, top: int | None) -> HeatMap:
     """The largest classes, the clusters that fit them best, and then the largest clusters."""
-    cover = covers.cover
+    cover = covers._cover
     most = min(top or USUAL, MOST)
     classes = largest_first(cover.classes.sizes, most)
     cells = cover.classes.first_largest(cover.f1)[classes]
@@ -139,7 +139,7 @@ def sections(covers: Covers, top: int | None) -> list[Section]:
         ("Classes", "class", covers.n_classes),
         ("Clusters", "cluster", covers.k),
     ):
-        matches = covers.worst(noun == "cluster", LISTED)
+        matches = covers._worst(noun == "cluster", LISTED)
         text = "Those with the lowest F1 come first."
         if count > len(matches):
             text += f" {len(matches):,} are listed, and {count - len(matches):,} are left out."

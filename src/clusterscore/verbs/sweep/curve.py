@@ -32,32 +32,32 @@ class Sweep(Result):
     # Over all pairs of one class, its mean share of the smallest subtree that holds both.
     dendrogram_purity: float | None
     origin: Origin
-    selection: Selection  # of all the items as one cluster
-    forest: Forest
-    sizes: Ints  # each node's items that have a truth label
-    ids: Array | None  # of the items, if they were linked
+    _selection: Selection  # of all the items as one cluster
+    _forest: Forest
+    _sizes: Ints  # each node's items that have a truth label
+    _ids: Array | None  # of the items, if they were linked
 
     @property
     def k(self) -> Ints:
-        return self.forest.k
+        return self._forest.k
 
     @property
     def threshold(self) -> Floats:
         """Links at or above it count; or, in a tree, merges at or below this height."""
-        return self.forest.threshold
+        return self._forest.threshold
 
     @property
     def tied(self) -> Mask:
         """Whether a cut splits merges of one height, and so is partly arbitrary."""
-        return self.forest.tied
+        return self._forest.tied
 
     @property
     def by(self) -> str:
-        return "ari" if self.ids is None and not self.is_sample else "pair_f1"
+        return "ari" if self._ids is None and not self.is_sample else "pair_f1"
 
     @property
     def is_sample(self) -> bool:
-        return self.selection.rules.samples_classes
+        return self._selection.rules.samples_classes
 
     @cached_property
     def best(self) -> int:
@@ -65,7 +65,7 @@ class Sweep(Result):
         and that of links has the highest threshold.
         """
         scores = np.where(self.tied, -np.inf, self[self.by])
-        return int(np.flatnonzero(scores == scores.max())[0 if self.ids is None else -1])
+        return int(np.flatnonzero(scores == scores.max())[0 if self._ids is None else -1])
 
     @property
     def best_k(self) -> int:
@@ -83,15 +83,15 @@ class Sweep(Result):
 
     @property
     def floor(self) -> float:
-        return majority.floor(self.selection.summary)
+        return majority.floor(self._selection.summary)
 
     @property
     def coverage(self) -> Coverage:
-        return self.selection.rules.coverage(self.selection.census)
+        return self._selection.rules.coverage(self._selection.census)
 
     @cached_property
     def notes(self) -> list[Note]:
-        return list(about_options([x for x in self.selection.unmatched if x[0] == "ignore"]))
+        return list(about_options([x for x in self._selection.unmatched if x[0] == "ignore"]))
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self.scores:
@@ -105,16 +105,16 @@ class Sweep(Result):
 
     def cut(self, k: int) -> Ints | dict[Hashable, int]:
         """Each item's cluster at exactly k clusters: an array for a tree, or by id for links."""
-        clusters = self.forest.cut(k)
-        if self.ids is None:
+        clusters = self._forest.cut(k)
+        if self._ids is None:
             return clusters
-        return dict(zip(self.ids.tolist(), clusters.tolist(), strict=True))
+        return dict(zip(self._ids.tolist(), clusters.tolist(), strict=True))
 
     def chance_at(self, k: int) -> float:
         """The chance purity of one cut."""
-        sizes = self.sizes[self.forest.nodes(k)]
+        sizes = self._sizes[self._forest.nodes(k)]
         profile = np.unique(sizes[sizes > 0], return_counts=True)
-        return 1 - expected_misplaced(profile, self.selection.summary.classes.profile)
+        return 1 - expected_misplaced(profile, self._selection.summary.classes.profile)
 
     @cached_property
     def chance(self) -> dict[int, float]:
@@ -143,7 +143,7 @@ class Sweep(Result):
             "floor": None if self.is_sample else self.floor,
             "dendrogram_purity": self.dendrogram_purity,
             "coverage": asdict(self.coverage),
-            "sample": self.selection.rules.sample,
+            "sample": self._selection.rules.sample,
             "notes": list(map(asdict, self.notes)),
             "summary": self.summary(),
         }

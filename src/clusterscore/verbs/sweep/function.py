@@ -108,11 +108,11 @@ def _with_tree(
 
 def _refuse_unstated_sample(curve: Sweep) -> None:
     """A tree's fine cuts always leave most clusters unlabelled, so only its best cut is judged."""
-    unlabelled, hidden = every_cut.unlabelled(curve.forest, curve.sizes)
+    unlabelled, hidden = every_cut.unlabelled(curve._forest, curve._sizes)
     suspects = np.flatnonzero(sampling.looks_like_classes(curve.k, unlabelled, hidden))
     if curve.best in suspects:
         cut = curve.best
-    elif curve.ids is not None and len(suspects):
+    elif curve._ids is not None and len(suspects):
         cut = suspects[-1]
     else:
         return

@@ -21,7 +21,7 @@ PRINTED, LISTED, PLOTTED = 6, 1_000, 600  # cuts
 def _threshold(curve: Sweep, cut: int) -> str:
     """The shortest number that gives this very cut."""
     exact = float(curve.threshold[cut])
-    is_tree = curve.ids is None
+    is_tree = curve._ids is None
     coarser = (
         curve.threshold[cut - 1]
         if cut
@@ -47,7 +47,7 @@ def summary(curve: Sweep) -> str:
             f"{number(curve.dendrogram_purity)}."
         )
     where = f"k = {curve.best_k:,}"
-    if curve.ids is not None:
+    if curve._ids is not None:
         where = f"the threshold {_threshold(curve, best)} ({where})"
     f1, precision, recall = (
         number(curve[x][best]) for x in ("pair_f1", "pair_precision", "pair_recall")
@@ -65,7 +65,7 @@ def _spread(curve: Sweep, most: int) -> Ints:
     best = curve.best
     if last < most:
         return np.arange(last + 1)
-    if curve.ids is None:
+    if curve._ids is None:
         spread = np.geomspace(1, last + 1, most) - 1
     else:  # half of them even in the threshold, and half in the number of cuts
         thresholds = np.linspace(curve.threshold[0], curve.threshold[-1], most // 2)
@@ -94,7 +94,7 @@ def _grid(curve: Sweep, cuts: Ints, everything: bool) -> Grid:
         rows.append([*row, *map(number, [*scores, *(curve[x][cut] for x in names)])])
         marks.append("best" if cut == curve.best else "tied heights" if curve.tied[cut] else "")
     level = Heading("threshold", "Links with this score or more are kept.")
-    if curve.ids is None:
+    if curve._ids is None:
         level = Heading("height", "Merges up to this height are made.", spare=True)
     columns = [
         K,
@@ -108,18 +108,18 @@ def _grid(curve: Sweep, cuts: Ints, everything: bool) -> Grid:
 @presenting.view.register(Sweep)
 def view(curve: Sweep, everything: bool, top: int | None) -> View:
     classes = counted(
-        curve.selection.summary.classes.count, "sampled class" if curve.is_sample else "class"
+        curve._selection.summary.classes.count, "sampled class" if curve.is_sample else "class"
     )
     what = (
         f"{counted(len(curve.k), 'cut')} of a tree"
-        if curve.ids is None
+        if curve._ids is None
         else counted(len(curve.k), "threshold")
     )
     headline = f"{what}, {counted(curve.n, 'item')}, {classes}"
     if curve.by == "ari":
         headline += f" (purity's floor {number(curve.floor)})"
     details = report_views.what_was_read(curve.origin)
-    details += report_views.rows_left_out(curve.coverage, ignored=curve.selection.rules.ignore)
+    details += report_views.rows_left_out(curve.coverage, ignored=curve._selection.rules.ignore)
     grid = _grid(curve, _spread(curve, max(top or PRINTED, 2)), everything)
     return View(headline, details, [grid], curve.summary(), [note.message for note in curve.notes])
 
@@ -143,7 +143,7 @@ def against_threshold(curve: Sweep) -> Curves:
         for name, colour in colours.items()
     ]
     series[-1] = replace(series[-1], line="dashed")
-    axis = "k" if not has_heights else "Height" if curve.ids is None else "Threshold"
+    axis = "k" if not has_heights else "Height" if curve._ids is None else "Threshold"
     best = (curve.threshold if has_heights else curve.k)[curve.best]
     title = "Precision and recall of pairs" + (
         ", estimated from a sample" if curve.is_sample else ""
