@@ -76,7 +76,7 @@ def test_a_frame_joins_a_file_by_the_text_of_its_ids(write):
         (TRUTH.to_dict(), [1, 2, 3], {}, "either way"),
         (TRUTH, PRED.set_axis(["x", "x", "y"]), {}, "repeated: 'x'.*overlapping"),
         (TRUTH, PRED.set_axis(["x", None, "y"]), {}, "id is missing in 1 row"),
-        ({1: 0}, {"1": 0}, {}, "No id matches: truth has 1, and pred has '1'"),
+        ({1: 0}, {"1": 0}, {}, "No id matches.*numbers on one side"),
         (TRUTH, PRED, {"weights": [1, 2]}, "lengths differ"),
         (TRUTH, PRED, {"weights": {"x": 1}}, "2 weights are"),
         ([0, 1], [0, 1], {"weights": [1, -1]}, "1 weight is"),

@@ -58,7 +58,12 @@ def outcome(*args, **options):
     try:
         rows = cs.count(*args, **options).to_rows()
     except cs.InputError as error:
-        return re.sub(r"(in|of) (the \w+ frame|/[^\s,]+)|[:(].*", "", str(error))
+        return re.sub(
+            r" between .*|(in|of) (the \w+ frame|/[^\s,]+)|[:(].*|\n.*|\.$",
+            "",
+            str(error),
+            flags=re.M,
+        )
     return Counter((str(truth), str(pred), weight) for truth, pred, weight in rows)
 
 

@@ -144,6 +144,8 @@ OPTIONS = {
         Option("--old-id", "COL...", "the id column of the old file", "diff", "truth_id"),
         Option("--new-id", "COL...", "the id column of the new file", "diff", "pred_id"),
         Option("--by-order", None, "pair rows by their order", "score compare diff overlap"),
+        Option("--exact-ids", None, "accept unmatched ids that look like each other",
+               f"{TWO_FILES} diff"),
         Option("--number-from", "N", "a file with no ids lists the items from 0, or from 1",
                f"{TWO_FILES} diff", type=_from_zero),
         Option("--strip-id", "TEXT", "a suffix or prefix to drop from ids", f"{TWO_FILES} diff"),

@@ -54,7 +54,15 @@ def _options(args: Namespace, files: "list[cs.File] | None" = None) -> dict[str,
         files = [_file(args, path, "pred" if n else "truth") for n, path in enumerate(args.files)]
     given = {
         name: getattr(args, name)
-        for name in ("id", "by_order", "weights", "weights_are", "unassigned", "sample")
+        for name in (
+            "id",
+            "by_order",
+            "exact_ids",
+            "weights",
+            "weights_are",
+            "unassigned",
+            "sample",
+        )
     }
     for name in "ignore", "noise":
         if (labels := getattr(args, name)) is not None:

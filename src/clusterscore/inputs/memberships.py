@@ -18,7 +18,7 @@ from clusterscore.inputs.plan.planning import Request, make_plan
 from clusterscore.inputs.sources.coding import as_values, code, library
 from clusterscore.inputs.sources.containers import checked_members
 from clusterscore.inputs.sources.file_source import FileSource
-from clusterscore.inputs.sources.ids import check_lengths, id_values, no_match
+from clusterscore.inputs.sources.ids import check_lengths, id_values
 from clusterscore.inputs.sources.source import Container, Source
 from clusterscore.rules import spelling
 from clusterscore.rules.rows import UNSET
@@ -181,10 +181,9 @@ def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships
         check_lengths(titles, [len(own) for own in ids])
     every, places = memory.checked_places(ids, titles, may_repeat=True)
     sides = np.sum([np.bincount(own, minlength=len(every)) > 0 for own in places], axis=0)
-    if all(map(len, ids)) and sides.max() < 2:
-        raise no_match(titles, [own[:20].tolist() for own in ids])
+
     if plan.joined:
-        memory.check_unmatched(plan, [column.source for column in columns], every, places)
+        memory.check_join(plan, [column.source for column in columns], every, places)
     item = (sides > 0).cumsum() - 1
     n = int((sides > 0).sum())
     found = []

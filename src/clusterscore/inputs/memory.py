@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted, examples, option
+from clusterscore.errors import InputError, examples
 from clusterscore.files.opened import Cells
 from clusterscore.inputs.options import Given
 from clusterscore.inputs.plan.plan import INDEX, Column, Plan
@@ -22,9 +22,10 @@ from clusterscore.inputs.sources.ids import (
     id_order,
     id_values,
     is_absent,
-    no_match,
 )
 from clusterscore.inputs.sources.source import Container, Source
+from clusterscore.rules import lookalikes
+from clusterscore.rules.lookalikes import Unmatched
 from clusterscore.table.labels import MISSING_TEXTS, Array, Coded, Ints, ranks
 from clusterscore.table.tally import SAMPLE, WrongGuess
 from clusterscore.table.threads import BLOCK, side_by_side
@@ -72,9 +73,7 @@ def rows_of(plan: Plan) -> Rows:
 
 def described(source: Source) -> str:
     """A title that shows how a file's first line was taken, which may explain its length."""
-    return (
-        f"{source.title} ({source.opened.how})" if isinstance(source, FileSource) else source.title
-    )
+    return f"{source.title} ({source.how})" if source.is_file else source.title
 
 
 @dataclass(frozen=True)
@@ -146,21 +145,13 @@ def _join(
     owners = list(dict.fromkeys(plan.ids[source][0].source for source in plan.sources))
     ids = [loaded.ids(plan.ids[owner]) for owner in owners]
     every, found = checked_places(ids, [owner.title for owner in owners])
+    check_join(plan, owners, every, found)
     row_of = np.full(len(every), -1)
     n = 0
-    for owner, own, place in zip(owners, ids, found, strict=True):
-        known = row_of[place]
-        is_matched = (known >= 0) & (known < len(ids[0]))
-        is_empty = len(own) == 0 or n == 0
-        has_no_links = is_empty and (owner.lacking_are_alone or owners[0].lacking_are_alone)
-        if owner is not owners[0] and not is_matched.any() and not has_no_links:
-            raise no_match(
-                [owners[0].title, owner.title], [ids[0][:20].tolist(), own[:20].tolist()]
-            )
-        new = place[known < 0]
+    for places in found:
+        new = places[row_of[places] < 0]
         row_of[new] = np.arange(n, n + len(new))
-        n = n + len(new)
-    check_unmatched(plan, owners, every, found)
+        n += len(new)
     rows = {}
     for source in plan.sources:
         owner = plan.ids[source][0].source
@@ -171,25 +162,25 @@ def _join(
     return joined, rows
 
 
-def check_unmatched(plan: Plan, owners: list[Source], every: Array, found: list[Ints]) -> None:
-    """Two cases in which an id that finds no partner shows that the ids were misread."""
-    sources = np.bincount(np.concatenate(found), minlength=len(every))
-    for owner, own in zip(owners, found, strict=True):
-        if isinstance(owner, Container) and plan.ids[owner][0].place == ROW_NUMBER:
-            if beyond := int(np.count_nonzero(sources)) - len(own):
-                raise InputError(
-                    f"{owner.title} has no ids, so links must hold its positions, from 0 to "
-                    f"{len(own) - 1:,}. They hold {counted(beyond, 'other id')}. "
-                    "Pass a dict of id to label."
-                )
-        elif isinstance(owner, FileSource) and owner.opened.guessed_encoding:
-            alone = every[own[sources[own] == 1]].tolist()
-            if doubtful := [id for id in alone if not str(id).isascii()]:
-                raise InputError(
-                    f"{owner.title} is not UTF-8. Read as {owner.opened.guessed_encoding}, which "
-                    f"is a guess, it has ids that match nothing ({examples(doubtful)}). Name its "
-                    f"encoding with {option('encoding')}."
-                )
+def check_join(plan: Plan, owners: list[Source], every: Array, found: list[Ints]) -> None:
+    """Hand the rules the ids that each source does not share with the first."""
+    has = [np.bincount(places, minlength=len(every)) > 0 for places in found]
+    for owner, own in zip(owners, has, strict=True):
+        is_positional = isinstance(owner, Container) and plan.ids[owner][0].place == ROW_NUMBER
+        if is_positional and (beyond := np.any(has, axis=0) & ~own).any():
+            raise InputError(
+                f"{owner.title} has no ids, so the links must hold its positions, from 0 to "
+                f"{own.sum() - 1:,}.",
+                f"They also hold {examples(every[beyond][:4].tolist())}.",
+                f"Pass {owner.title} as a dict of id to label.",
+            )
+    for other, theirs in zip(owners[1:], has[1:], strict=True):
+        alone = has[0] & ~theirs, theirs & ~has[0]
+        is_guessed = owners[0].guessed_encoding or other.guessed_encoding
+        if is_guessed or (alone[0].any() and alone[1].any()):
+            first = Unmatched(owners[0].title, every[alone[0]].tolist(), owners[0].guessed_encoding)
+            second = Unmatched(other.title, every[alone[1]].tolist(), other.guessed_encoding)
+            lookalikes.check(first, second, int((has[0] & theirs).sum()), plan.exact_ids)
 
 
 def _spread(column: Coded, rows: Ints, ids: Array, source: Source) -> Coded:

@@ -45,6 +45,7 @@ class Options(TypedDict, total=False):
     data: Data
     id: Columns
     by_order: bool
+    exact_ids: bool
     weights: Labels
     weights_are: WeightsAre | None
     ignore: Marks
@@ -70,6 +71,8 @@ DESCRIPTIONS: Mapping[str, str] = {
         "them."
     ),
     "by_order": "Pair rows by their position, and disregard any ids or index.",
+    "exact_ids": "Take ids as they are, even where the unmatched ids of two inputs look like "
+    "each other, as '7' and '007' do.",
     "weights": "A number for each row, or the name of a column of them.",
     "weights_are": (
         "Use 'counts' if a row stands for that many separate items, and 'sizes' if it is one "

@@ -17,6 +17,7 @@ def count(
     data: Data = None,
     id: Columns = None,
     by_order: bool = False,
+    exact_ids: bool = False,
     weights: Labels = None,
     weights_are: WeightsAre | None = None,
 ) -> Table:
@@ -28,7 +29,14 @@ def count(
     >>> count(["a", "a", None], [1, 1, -1]).to_rows()
     [(None, -1, 1), ('a', 1, 2)]
     """
-    options = Options(data=data, id=id, by_order=by_order, weights=weights, weights_are=weights_are)
+    options = Options(
+        data=data,
+        id=id,
+        by_order=by_order,
+        exact_ids=exact_ids,
+        weights=weights,
+        weights_are=weights_are,
+    )
     if table := plain_table(truth, pred, options):
         return table.sealed()
     with open_dataset(Request(truth, pred, options)) as dataset:

@@ -16,8 +16,10 @@ from clusterscore.inputs.rows import Rows
 from clusterscore.inputs.sources import frames
 from clusterscore.inputs.sources.file_source import ROW_NUMBER, FileSource
 from clusterscore.inputs.sources.frames import Frame
-from clusterscore.inputs.sources.ids import IdFaults, check_lengths, composite, id_order, no_match
+from clusterscore.inputs.sources.ids import IdFaults, check_lengths, composite, id_order
 from clusterscore.inputs.sources.source import Source
+from clusterscore.rules import lookalikes
+from clusterscore.rules.lookalikes import Unmatched
 from clusterscore.table.labels import Array, is_none, not_flat
 
 MOST_GROUPED = 8  # clusterings: with more, few of a file's rows are alike
@@ -98,9 +100,8 @@ class Engine:
         return self._checked(self._rows(preds, fetched[:-1], np.asarray(fetched[-1], np.int64)))
 
     def _checked(self, rows: Rows) -> Rows:
-        known = ~is_none(rows.truth.labels)[rows.truth.index]
-        if not all((known & ~is_none(x.labels)[x.index]).any() for x in rows.preds):
-            self.check_match()
+        if is_none(rows.truth.labels).any() and any(is_none(x.labels).any() for x in rows.preds):
+            self.check_join()  # a clean join leaves no gaps, and so costs nothing here
         return rows
 
     def each_row(self, pred: int) -> Rows:
@@ -111,7 +112,7 @@ class Engine:
         ids = _ids(self.plan.truth.source, fetched[len(names) :], as_text=bool(self.plan.ids))
         if not self.plan.ids:  # numbered from 1, as in memory
             ids = ids - ids.min(initial=1) + 1
-        return self._rows([pred], fetched[: len(names)], None, ids)
+        return self._checked(self._rows([pred], fetched[: len(names)], None, ids))
 
     def _places(self, preds: Sequence[int]) -> list[int]:
         return [
@@ -132,19 +133,19 @@ class Engine:
         truth, *others = (source.labels(x) for x, source in zip(cells, sources, strict=False))
         return Rows(truth, others[: len(preds)], others[len(preds) :], times, weights, ids=ids)
 
-    def check_match(self) -> None:
+    def check_join(self) -> None:
+        """Hand the rules the ids that each source does not share with the first."""
         if not self.plan.joined:
             return
-        (first, truth), *others = zip(self.plan.sources, self.parts, strict=True)
-        for source, part in others:
-            if not frames.length(
-                truth.select(self.keys).join(part.select(self.keys), on=self.keys)
-            ):
-                heads = (frames.collect(x.select(self.keys).head(20)) for x in (truth, part))
-                samples = [
-                    _ids(x, head).tolist() for x, head in zip((first, source), heads, strict=True)
-                ]
-                raise no_match([first.title, source.title], samples)
+        truth, *others = (part.select(self.keys) for part in self.parts)
+        first, *sources = self.plan.sources
+        for source, other in zip(sources, others, strict=True):
+            ours = truth.join(other, on=self.keys, how="anti")
+            theirs = other.join(truth, on=self.keys, how="anti")
+            if (unmatched := frames.length(ours)) and frames.length(theirs):
+                matched = frames.length(truth) - unmatched
+                sides = _unmatched(first, ours), _unmatched(source, theirs)
+                lookalikes.check(*sides, matched, self.plan.exact_ids)
 
 
 def _ids_by_source(plan: Plan, numbered: bool) -> dict[Source, Sequence[Column]]:
@@ -221,3 +222,7 @@ def _ids(source: Source, columns: list[Cells], as_text: bool = True) -> Array:
     if isinstance(source, FileSource) and as_text:  # the engine has stripped them already
         return composite([source.texts(column).values for column in columns])
     return composite([Source.ids(source, column) for column in columns])
+
+
+def _unmatched(source: Source, ids: Frame) -> Unmatched:
+    return Unmatched(source.title, _ids(source, frames.collect(ids.head(lookalikes.MOST))).tolist())

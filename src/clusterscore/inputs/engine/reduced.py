@@ -54,8 +54,8 @@ def select_in(engine: Engine, pred: int, rules: Rules) -> "Selection | Reduced":
     reduced = Reduced(engine, pred, rules, *columns)
     if any([column.has_labels_to_merge() for column in columns]):  # noqa: C419 - either may refuse
         return reduced.selection
-    if reduced.census.no_cluster + reduced.census.no_truth == reduced.census.read:
-        engine.check_match()
+    if reduced.census.no_truth and frames.totals(cells, p.is_null())[0]:
+        engine.check_join()
     if rules.samples_classes:
         return reduced.labelled_part()
     engine.space.outlive(engine)

@@ -7,7 +7,6 @@ from pathlib import PurePath
 
 from clusterscore.errors import examples, quoted
 from clusterscore.inputs.sources.file_source import ROW_NUMBER, FileSource
-from clusterscore.inputs.sources.links import LinkedIds
 from clusterscore.inputs.sources.source import Container, Source
 
 INDEX = -1  # a place that stands for a pandas index, or a dict's keys
@@ -57,6 +56,7 @@ class Plan:
     ]  # a source may borrow those of one whose rows it follows
     joined: bool  # by id, and not by position
     passed_over: Sequence[str] = ()  # columns that were not taken for clusterings
+    exact_ids: bool = False  # the user's word that ids which look alike are different
 
     @property
     def columns(self) -> list[Column]:
@@ -112,7 +112,7 @@ class Plan:
         is_join_of_frames = self.joined and sum(not source.own_ids for source in sources) > 1
         if not any(source.is_file for source in sources) and not is_join_of_frames:
             return skipped.strip() or None
-        titled = zip(short_titles(sources), map(_how, sources), strict=True)
+        titled = zip(short_titles(sources), (x.how for x in sources), strict=True)
         parts = [f"{title} ({how})" if how else title for title, how in titled]
         pairing = ""
         if len(sources) > 1 and self.joined:
@@ -121,12 +121,6 @@ class Plan:
         elif len(sources) > 1:
             pairing = ", paired by row order"
         return f"Read {' and '.join(parts)}{pairing}.{skipped}"
-
-
-def _how(source: Source) -> str | None:
-    if isinstance(source, LinkedIds):
-        return source.links.reading
-    return source.opened.how if isinstance(source, FileSource) else None
 
 
 def _key_name(key: Column) -> str:

@@ -72,7 +72,7 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     plan = Plan(truth, preds, weight, per, {}, False, roles.passed_over)
     own_weights = weight.source if weight and isinstance(weight.source, Container) else None
     ids, joined = pairing.pair(plan.sources, roles.ids, by_order, own_weights)
-    plan = replace(plan, ids=ids, joined=joined)
+    plan = replace(plan, ids=ids, joined=joined, exact_ids=options.get("exact_ids", False))
     if len(plan.sources) > 1 and not joined:
         return _reread(plan, pairing.agreeing_readings(plan.sources))
     return plan
@@ -247,9 +247,9 @@ def links_in(source: Source, names: Sequence[ColumnName]) -> Links:
             f"Links need two columns of ids, but {len(names)} of {source.title} is named."
         )
     left, right, *scores = source.load([source.find(name) for name in names])
-    reading = source.opened.how if isinstance(source, FileSource) else None
+
     numbers = source.weights(scores[0]) if scores else None
-    return Links.of(source.ids(left), source.ids(right), numbers, source.title, reading)
+    return Links.of(source.ids(left), source.ids(right), numbers, source)
 
 
 def links(left: Labels, right: Labels, score: Labels = None, *, data: Input | None = None) -> Links:
@@ -268,4 +268,4 @@ def links(left: Labels, right: Labels, score: Labels = None, *, data: Input | No
             return links_in(open_source(data, "the links", names, space), names)
     column = Container("the links", None)
     scores = None if score is None else column.weights(score)
-    return Links.of(column.ids(left), column.ids(right), scores, column.title, None)
+    return Links.of(column.ids(left), column.ids(right), scores, column)

@@ -32,6 +32,8 @@ class FileSource(Source):
         self.title = self.file.title
         self.names = list(opened.names)
         self.own_ids = opened.ids
+        self.how = opened.how
+        self.guessed_encoding = opened.guessed_encoding
 
     @classmethod
     def open(
@@ -50,6 +52,7 @@ class FileSource(Source):
     def reread_as(self, opened: Opened) -> "FileSource":
         other = copy.copy(self)
         other.opened = opened
+        other.how = opened.how
         return other
 
     def load(self, places: Sequence[int]) -> list[Cells]:

@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import numpy as np
 
@@ -35,30 +34,6 @@ class IdFaults:
                 "are in several groups, use the verb overlap, which scores overlapping groups. "
                 f"If it takes several columns to name an item, give them all to {option('id')}."
             )
-
-
-def no_match(titles: Sequence[str], samples: Sequence[Sequence[object]]) -> InputError:
-    first, second = (list(_plain(sample)) for sample in samples)
-    advice = f"Ids must be equal in type and spelling. Check {option('id')}."
-    if affix := _affix(first, second) or _affix(second, first):
-        advice = f"If they differ only by {affix!r}, drop it with {option('strip_id', affix)}."
-    return InputError(
-        f"No id matches: {titles[0]} has {examples(first)}, and {titles[1]} has "
-        f"{examples(second)}. {advice}"
-    )
-
-
-def _affix(longer: list[object], shorter: list[object]) -> str | None:
-    """A start or an end, set off by a mark, that one side's ids all have and the other's lack."""
-    texts = [str(x) for x in longer]
-    others = [str(x) for x in shorter]
-    start = commonprefix(texts)
-    end = commonprefix([x[::-1] for x in texts])[::-1]
-    starts = [start[: i + 1] for i, char in enumerate(start) if char in "-_.:|#"]
-    ends = [end[i:] for i, char in enumerate(end) if char in "-_.:|#;"]
-    lacked = [x for x in ends if not any(other.endswith(x) for other in others)]
-    lacked += [x for x in starts[::-1] if not any(other.startswith(x) for other in others)]
-    return lacked[0] if lacked and len(texts) > 1 else None
 
 
 def _plain(ids: Iterable[object]) -> Iterable[object]:

@@ -22,12 +22,12 @@ class Links:
     right: Ints
     scores: Floats | None
     title: str
-    reading: str | None  # how their file was read
+    reading: str | None = None  # how their file was read
+    guessed_encoding: str | None = None
 
     @classmethod
-    def of(
-        cls, left: Array, right: Array, scores: Array | None, title: str, reading: str | None
-    ) -> "Links":
+    def of(cls, left: Array, right: Array, scores: Array | None, source: Source) -> "Links":
+        title = source.title
         given = [left, right] if scores is None else [left, right, scores]
         check_lengths(["left", "right", "score"][: len(given)], [len(x) for x in given])
         both = np.concatenate([left, right])
@@ -40,7 +40,7 @@ class Links:
             if n := int(absent[ends].any(axis=0).sum()):
                 raise InputError(f"An id is missing in {counted(n, 'link')} of {title}.")
         checked = None if scores is None else _as_scores(scores, title)
-        return cls(ids, ends[0], ends[1], checked, title, reading)
+        return cls(ids, ends[0], ends[1], checked, title, source.how, source.guessed_encoding)
 
     def __repr__(self) -> str:
         scored = "" if self.scores is None else " scored"
@@ -88,6 +88,8 @@ class LinkedIds(Source):
         self.links = links
         self._apart = apart
         self.is_file = links.reading is not None
+        self.how = links.reading
+        self.guessed_encoding = links.guessed_encoding
 
     def load(self, places: Sequence[int]) -> list[Cells]:
         return [self._labels() if place else self.links.ids for place in places]

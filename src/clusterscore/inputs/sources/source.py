@@ -30,6 +30,8 @@ class Source:
     name: str | None = None  # what a container calls itself
     own_ids: tuple[int, ...] = ()  # the columns that its form makes ids
     index: Cells = None  # a pandas index, or a list of a dict's keys
+    how: str | None = None  # how it was read, in a few words
+    guessed_encoding: str | None = None
     is_file = False  # then its cells are read as text
     has_order = True
     lacking_are_alone = False  # whether an id that it lacks is in a group of its own

@@ -16,6 +16,7 @@ def overlap(
     data: Data = None,
     id: Columns = None,
     by_order: bool = False,
+    exact_ids: bool = False,
     ignore: Marks = UNSET,
     noise: Marks = UNSET,
 ) -> Covers:
@@ -27,5 +28,7 @@ def overlap(
     >>> round(overlap([[0, 1, 2, 3], [3, 4, 5, 6]], [[0, 1, 2], [2, 3, 4, 5, 6]]).omega, 3)
     0.507
     """
-    options = Options(data=data, id=id, by_order=by_order, ignore=ignore, noise=noise)
+    options = Options(
+        data=data, id=id, by_order=by_order, exact_ids=exact_ids, ignore=ignore, noise=noise
+    )
     return Covers(read_memberships(truth, pred, options))

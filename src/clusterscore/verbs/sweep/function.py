@@ -34,6 +34,7 @@ def sweep(
     *,
     data: Data = None,
     id: Columns = None,
+    exact_ids: bool = False,
     ignore: Marks = UNSET,
     sample: Sample | None = None,
 ) -> Sweep:
@@ -50,7 +51,7 @@ def sweep(
     >>> curve.best_k, curve["ari"].tolist()
     (2, [0.0, 1.0, 0.0])
     """
-    options = Options(data=data, id=id, ignore=ignore, sample=sample)
+    options = Options(data=data, id=id, exact_ids=exact_ids, ignore=ignore, sample=sample)
     if isinstance(tree, Links):
         labels, forest, ids, rules, origin = _with_links(truth, tree, options)
     else:
