@@ -7,7 +7,7 @@ from itertools import islice
 
 # The command sets this, so that a message names the flag where Python's names the keyword.
 FLAGS: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
-READ_OPTIONS = ("similar", "number_from", "strip_id", "matrix")
+READ_OPTIONS = ("similar", "number_from", "strip_id", "matrix", "groups", "sep", "quotes")
 
 
 class InputError(ValueError):

@@ -2,6 +2,7 @@ from collections import Counter
 from itertools import combinations
 from math import log
 from statistics import fmean
+from types import SimpleNamespace
 
 import duckdb
 import numpy as np
@@ -19,6 +20,13 @@ from clusterscore.table import shared_groups
 GROUPS = st.lists(st.sets(st.integers(0, 9), min_size=1), min_size=1, max_size=5).map(
     lambda x: [*x, {0}]
 )
+
+
+def of_groups(*sides):
+    """As cdlib gives them, so that repeated groups are not taken for items' labels."""
+    return cs.overlap(*(SimpleNamespace(communities=side) for side in sides))
+
+
 TRUTH, PRED = [[0, 1, 2, 3], [3, 4, 5, 6]], [[0, 1, 2], [2, 3, 4, 5, 6]]
 
 
@@ -82,7 +90,7 @@ def test_scores_equal_a_pair_by_pair_count(monkeypatch, truth, pred, large):
     """Any groups may be the ones that are counted by pattern."""
     truth = [*truth, {1}]
     monkeypatch.setattr(shared_groups, "_large_groups", lambda _: (np.array(sorted(large), int), 0))
-    covers, expected = cs.overlap(truth, pred), pair_by_pair(truth, pred)
+    covers, expected = of_groups(truth, pred), pair_by_pair(truth, pred)
     if not covers._cover.identical:
         assert {name: covers[name] for name in expected} == pytest.approx(expected, abs=1e-12)
 
@@ -94,10 +102,10 @@ def test_order_and_names_change_nothing(truth, pred, random):
         [[names[x] for x in group] for group in random.sample(side, len(side))]
         for side in (truth, pred)
     )
-    assert cs.overlap(*renamed).all_scores() == pytest.approx(
-        cs.overlap(truth, pred).all_scores(), abs=1e-14
+    assert of_groups(*renamed).all_scores() == pytest.approx(
+        of_groups(truth, pred).all_scores(), abs=1e-14
     )
-    assert set(cs.overlap(truth, truth[::-1]).all_scores().values()) == {1}
+    assert set(of_groups(truth, truth[::-1]).all_scores().values()) == {1}
 
 
 @given(labelings())

@@ -23,6 +23,7 @@ FLAGS = {
     "weights": "--weight",
     "header": "--header both, truth, pred or none",
     "quotes": "--no-quotes",
+    "groups": "--truth-format groups or --pred-format groups",
 }
 TESTS = {">=": ge, "<=": le, ">": gt, "<": lt, "==": eq}
 CLOSING = """
@@ -240,6 +241,8 @@ def parse(argv: Sequence[str] | None) -> Namespace:
         return args
     args.files += rest  # each file can stand beside its own options
     args.require = args.require or []
+    if len(args.files) == 1 and (args.pred_id or args.pred_format):
+        root.error("an option for a second file would be ignored, because there is only one file")
     return args
 
 

@@ -115,7 +115,12 @@ def _joined(file: File, parts: list[tuple[Opened, Keys]]) -> Opened:
 
     guess = next(filter(None, (part.guessed_encoding for part, _ in parts)), None)
     return Opened(
-        file, f"a folder of parts, {first.how}", names, query=query, guessed_encoding=guess
+        file,
+        f"a folder of parts, {first.how}",
+        names,
+        query=query,
+        guessed_encoding=guess,
+        is_text=first.is_text,
     )
 
 

@@ -20,7 +20,7 @@ from clusterscore.files.file import ColumnName, File
 from clusterscore.files.opened import Opened
 from clusterscore.files.text import json_forms
 from clusterscore.files.text.delimited import open_delimited
-from clusterscore.files.text.lines import byte_blocks, survey
+from clusterscore.files.text.lines import Text, byte_blocks, survey
 from clusterscore.files.text.printed import open_printed
 from clusterscore.files.tools.members import open_tool_output
 from clusterscore.files.workspace import Workspace, no_space
@@ -68,7 +68,10 @@ def _open(file: File, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
         raise InputError(f"{file.title} is a zip archive. Unpack it, and name a file from it.")
     if binary := _binary_reader(start, file):
         return binary(file, path, wanted, space)
-    text = survey(file, path)
+    return replace(_open_text(survey(file, path), wanted, space), is_text=True)
+
+
+def _open_text(text: Text, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
     if json_forms.is_json(text):
         return json_forms.open_json(text, wanted, space)
     return (

@@ -38,7 +38,13 @@ def as_cells(table: Opened) -> Opened:
     names = ["class", "cluster"] if file.matrix == "classes" else ["cluster", "class"]
     how = f"a table of counts whose rows are {file.matrix}"
     opened = Opened.of_columns(file, how, [*names, "count"], [*sides, grid[i, j]])
-    return replace(opened, is_table_of_counts=True, guessed_encoding=table.guessed_encoding)
+    return replace(
+        opened,
+        is_table_of_counts=True,
+        is_text=table.is_text,
+        has_sheets=table.has_sheets,
+        guessed_encoding=table.guessed_encoding,
+    )
 
 
 def _has_words(cells: list[str]) -> bool:

@@ -31,6 +31,8 @@ class Opened:
     is_trimmed: bool = False  # whether no cell can need trimming or normalising
     has_names: bool = True  # whether the file names its columns, which are otherwise numbered
     is_table_of_counts: bool = False
+    is_text: bool = False
+    has_sheets: bool = False
     array: Array | None = None  # a saved array, in its own shape
 
     @classmethod

@@ -1,12 +1,12 @@
 """Overlapping groups, from any container or file, through the usual plan."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, permutations
 
 import numpy as np
 
-from clusterscore.errors import InputError, examples, option
+from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs import memory
@@ -75,11 +75,30 @@ def _sources(truth: Given, pred: Given) -> list[Given]:
         )
     if all(lengths):
         check_lengths(list(sides), [n or 0 for n in lengths])
+    for own, other in permutations(sides.values()):
+        if isinstance(own, Members) and own.rows and isinstance(other, Members | Mapping):
+            _check_positions(
+                own, other.load([0])[0].tolist() if isinstance(other, Members) else other
+            )
     return list(sides.values())
+
+
+def _check_positions(side: Members, ids: Iterable[object]) -> None:
+    """The ids of the other side must be among the positions of a side that has only those."""
+    if beyond := set(ids).difference(range(side.rows or 0)):
+        raise InputError(
+            f"{side.title} has {counted(side.rows or 0, 'row')}, so its items are numbered from 0 "
+            f"to {(side.rows or 0) - 1:,}.",
+            f"The other side also has the ids {examples(sorted(beyond, key=str))}.",
+            "A membership matrix needs a row for each item. If it has a row for each group, "
+            "transpose it.",
+            f"If the items have other ids, pass {side.title} as a dict of each id to its groups.",
+        )
 
 
 def _of_groups(title: str, given: Given) -> Given:
     """All but a matrix or lists of members stays as it is."""
+    are_surely_groups = hasattr(given, "communities")  # cdlib's results
     given = getattr(given, "communities", given)
     if len(shape := getattr(given, "shape", ())) == 2:
         return _of_matrix(title, given, given.index if library(given) == "pandas" else None)
@@ -93,9 +112,30 @@ def _of_groups(title: str, given: Given) -> Given:
     members = [*chain(*groups)]
     if any(isinstance(x, float) and x % 1 for x in members[:1000]):
         raise _fractional(title, members[:4])
+    if not are_surely_groups:
+        _refuse_other_readings(title, groups, set(members))
     numbers = np.arange(len(groups))
     empty = int((sizes == 0).sum())
     return Members(title, members, Coded(numbers.repeat(sizes), numbers), empty=empty)
+
+
+def _refuse_other_readings(title: str, lists: list[Given], members: set[Hashable]) -> None:
+    """Lists of members seldom outnumber their members, and never just repeat 0 and 1."""
+    if members <= {0, 1} and len(set(map(len, lists))) == 1 and len(lists) * len(lists[0]) > 4:
+        reading = "the rows of a membership matrix"
+        advice = f"If they are, pass np.array({title})."
+    elif len(lists) > len(members) and len(set(map(frozenset, lists))) < len(lists):
+        reading = "each item's labels"
+        advice = f"If they are, pass dict(enumerate({title}))."
+    else:
+        return
+    raise InputError(
+        f"The lists in {title} could be {reading}, where each would be read as a group's members.",
+        f"There are {len(lists):,} lists, which hold only "
+        f"{counted(len(members), 'distinct value')}.",
+        advice,
+        "If each list is a group, pass a dict of each id to its groups.",
+    )
 
 
 def _of_matrix(title: str, matrix: Given, ids: Given) -> Members:

@@ -15,6 +15,7 @@ from clusterscore.files.opened import Opened, reading_as
 from clusterscore.files.text.delimited import NoRows, open_delimited
 from clusterscore.files.text.lines import survey
 from clusterscore.files.workspace import Workspace
+from clusterscore.rules.plausible import UNCALCULATED
 
 FORM = "an xlsx workbook"
 GLIMPSE = 1 << 18  # bytes of each sheet that are read to choose among them
@@ -25,6 +26,8 @@ FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>(?!</)')
 SMALL_NUMBER = re.compile(
     rb'(<c r="\w+"(?: s="\d+")?)(?: t="n")?><v>(-?\d(?:\.\d{10,}|[\d.]*[Ee]-\d+))</v>'
 )
+
+FORMULA = re.compile(rb'(<c r="\w+")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v\s*/>|<v>([^<]*)</v>)?')
 
 
 def open_workbook(file: File, path: str, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
@@ -44,7 +47,8 @@ def open_workbook(file: File, path: str, wanted: Sequence[ColumnName], space: Wo
             )
         text = survey(replace(file, sep=",", encoding=None, quotes=True), copy)
         sheet = open_delimited(text, wanted, space)
-        return replace(sheet, how=sheet.how.replace("comma-separated", f"sheet {quoted(name)}"))
+        how = sheet.how.replace("comma-separated", f"sheet {quoted(name)}")
+        return replace(sheet, file=file, how=how, has_sheets=True)
 
     with reading_as(file, FORM):
         is_visible = _sheets(path)
@@ -125,6 +129,8 @@ def _one_sheet(file: File, path: str, name: str, most_bytes: int) -> tuple[bytes
             xml = xml[: xml.rfind(b"</row>")] + b"</row></sheetData></worksheet>"
         empty_columns = _check_extent(xml, f"Sheet {quoted(name)} of {file.title}")
         xml = SMALL_NUMBER.sub(lambda x: b'%s t="str"><v>%r</v>' % (x[1], float(x[2])), xml)
+        if b'fullCalcOnLoad="1"' in book.read("xl/workbook.xml"):
+            xml = _with_formulas_marked(xml)
         smaller.writestr(part, xml.replace(b' t="e"', b' t="str"'))
         for other in book.namelist():
             if other != part and not other.startswith(("xl/worksheets/", "xl/media/")):
@@ -147,3 +153,10 @@ def _check_extent(xml: bytes, title: str) -> int:
             "it as CSV."
         )
     return min(numbers.values()) - 1
+
+
+def _with_formulas_marked(xml: bytes) -> bytes:
+    """Libraries store 0 or nothing for every formula, until a spreadsheet has calculated them."""
+    if any(value not in (b"", b"0") for _, value in FORMULA.findall(xml)):
+        return xml
+    return FORMULA.sub(rb'\1 t="str"><v>%s</v>' % UNCALCULATED.encode(), xml)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from clusterscore.errors import InputError, option
+from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.columns import listing
 from clusterscore.files.file import ColumnName, File
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.options import Given, Input, Labels, Options
-from clusterscore.inputs.plan import pairing
+from clusterscore.inputs.plan import checks, pairing
 from clusterscore.inputs.plan.plan import Column, Plan
 from clusterscore.inputs.plan.roles import Roles, candidate_names
 from clusterscore.inputs.sources.coding import library
@@ -51,6 +51,12 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     first = roles.sources[0] if roles.sources else None
     weight = None if weights is None else column("weights", weights)
     if isinstance(first, FileSource) and first.opened.is_table_of_counts:
+        if truth is not None or wanted or given or weight or len(roles.sources) > 1:
+            raise InputError(
+                f"{first.title} is read as a contingency table, so other labels or weights would "
+                "be ignored.",
+                f"Give only that file, or leave out {option('matrix')}.",
+            )
         truth = "class"
         wanted = ["cluster"]
         weight = roles.take_other("count")
@@ -73,6 +79,8 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     own_weights = weight.source if weight and isinstance(weight.source, Container) else None
     ids, joined = pairing.pair(plan.sources, roles.ids, by_order, own_weights)
     plan = replace(plan, ids=ids, joined=joined, exact_ids=options.get("exact_ids", False))
+    checks.check_arguments(plan, roles.sources)
+    checks.check_labels(plan)
     if len(plan.sources) > 1 and not joined:
         return _reread(plan, pairing.agreeing_readings(plan.sources))
     return plan
@@ -162,6 +170,13 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
         own = list(data.id) if isinstance(data, File) and data.id else ids
         source = open_source(data, title, [*names, *own], space, typed)
         if isinstance(source, FileSource) and source.file.links:
+            if names:
+                raise InputError(
+                    f"{source.title} is read as links, so its column {quoted(names[0])} would be "
+                    "ignored.",
+                    "If every row is a match, name only the two columns of ids.",
+                    "If the column holds scores, use sweep to choose a threshold.",
+                )
             source = LinkedIds(links_in(source, [*(source.file.id or ("#1", "#2"))]))
         sources.append(source)
         places.append(source.own_ids or [source.find(name) for name in own])

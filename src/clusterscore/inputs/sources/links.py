@@ -63,16 +63,19 @@ def connected(left: Ints, right: Ints, nodes: int) -> Ints:
 
 
 def _as_scores(scores: Array, title: str) -> Floats:
-    if scores.dtype.kind in "biuf":
-        bad = ~np.isfinite(scores)
-    else:
-        bad = np.array([isinstance(x, str) or is_missing(x) for x in scores.tolist()], bool)
-    if bad.any():
-        raise InputError(
-            f"The score is missing or not a finite number in {counted(int(bad.sum()), 'link')} of "
-            f"{title}: {examples(scores[bad][:4].tolist())}."
+    numbers = scores
+    if scores.dtype.kind not in "biuf":
+        numbers = np.array(
+            [np.nan if isinstance(x, str) or is_missing(x) else x for x in scores.tolist()], float
         )
-    return scores.astype(float)
+    if (bad := ~np.isfinite(numbers)).any():
+        raise InputError(
+            f"The score is missing or is not a finite number in {counted(int(bad.sum()), 'link')} "
+            f"of {title}.",
+            f"Those scores include {examples(scores[bad][:4].tolist())}.",
+            "Give each link a finite score. A very large number can stand for infinity.",
+        )
+    return numbers.astype(float)
 
 
 class LinkedIds(Source):
@@ -88,6 +91,7 @@ class LinkedIds(Source):
         self.links = links
         self._apart = apart
         self.is_file = links.reading is not None
+        self.has_unused_scores = links.scores is not None and not apart
         self.how = links.reading
         self.guessed_encoding = links.guessed_encoding
 
