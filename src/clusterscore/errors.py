@@ -7,7 +7,19 @@ from itertools import islice
 
 # The command sets this, so that a message names the flag where Python's names the keyword.
 FLAGS: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
-READ_OPTIONS = ("similar", "number_from", "strip_id", "matrix", "groups", "sep", "quotes")
+READ_OPTIONS = (
+    "similar",
+    "number_from",
+    "strip_id",
+    "matrix",
+    "groups",
+    "sep",
+    "quotes",
+    "header",
+    "encoding",
+    "sheet",
+    "na",
+)
 
 
 class InputError(ValueError):
@@ -34,9 +46,11 @@ def option(keyword: str, value: object = ...) -> str:
     flags = FLAGS.get()
     if flags is None:
         spelt = f"{keyword}=" if value is ... else f"{keyword}={value!r}"
-        return f"read(path, {spelt})" if keyword in READ_OPTIONS and value is not ... else spelt
+        return f"read(path, {spelt})" if keyword in READ_OPTIONS else spelt
     import shlex
 
+    if isinstance(value, list):
+        return " ".join(option(keyword, one) for one in value)
     flag = flags.get(keyword, "--" + keyword.replace("_", "-"))
     if value is ... or isinstance(value, bool):
         return flag

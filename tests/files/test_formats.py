@@ -94,7 +94,7 @@ def test_labels_come_back_as_the_same_table_or_are_refused(tmp_path, save, rows,
         *zip(*([None if x in ("", *NA) else x for x in row] for row in texts), strict=True)
     )
     try:
-        found = cs.count("truth", "pred", data=cs.read(path, similar="keep"))
+        found = cs.count("truth", "pred", data=cs.read(path, similar="keep", na=NA))
     except cs.InputError:
         assert not numbers
         assert save is FORMS["ssv"]  # blanks cannot hold an empty cell

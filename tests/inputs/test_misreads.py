@@ -72,3 +72,29 @@ def test_nested_lists_that_may_not_be_groups():
     with pytest.raises(cs.InputError, match="transpose"):
         cs.overlap(dict(enumerate(labels)), matrix.T)
     assert cs.overlap(dict(enumerate(per_item)), matrix).omega == 1
+
+
+@pytest.mark.parametrize("mark", [-100, "Unknown", "unassigned", "UNLABELLED", "None"])
+def test_the_usual_names_for_no_label(mark):
+    labels = [*map(type(mark), [0, 0, 1, 1]), mark]
+    with pytest.raises(cs.InputError, match=f"ignore={mark!r}"):
+        cs.evaluate(labels, P[:5])
+    assert [cs.evaluate(labels, P[:5], ignore=x).n for x in (mark, None)] == [4, 5]
+    assert cs.evaluate(Y[:5], labels, unassigned="drop").n == 4
+
+
+def test_the_advice_names_every_doubtful_label(write, run, run_json):
+    args = "score", write("t,p\na,1\nUnknown,1\nunassigned,2\n"), "--truth", "t", "--pred", "p"
+    advice = "--ignore Unknown --ignore unassigned"
+    assert advice in run(*args)[2]
+    assert run_json(*args, *advice.split())["n"] == 1
+
+
+def test_na_is_a_name_in_a_file_that_has_nulls(tmp_path):
+    frame = pd.DataFrame({"t": [1, 1, 2, 2], "p": [1, 1, 2, 3], "land": ["NA", "NA", "DE", "DE"]})
+    frame.to_parquet(tmp_path / "a.parquet")
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(cs.InputError, match="na=''"):
+        cs.benchmark("t", "p", data=tmp_path / "a.csv", per="land")
+    for data in tmp_path / "a.parquet", cs.read(tmp_path / "a.csv", na=""):
+        assert cs.benchmark("t", "p", data=data, per="land").datasets == ["DE", "NA"]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from clusterscore.errors import InputError, examples, option
@@ -36,12 +36,17 @@ class File:
     similar: Literal["merge", "keep"] | None = None
     number_from: int | None = None
     strip_id: str | None = None
+    has_own_na: bool = False  # whether the user set `na`
     # A pipe can be read only once, so its copy is kept here, and lasts as long as this does.
     copies: list[tuple[str, Workspace]] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def title(self) -> str:
         return "standard input" if self.path == "-" else self.path
+
+    def with_own_nulls(self) -> "File":
+        """In a format that can store a null, a text such as NA is a label."""
+        return self if self.has_own_na else replace(self, na=())
 
     def label(self, cell: object) -> str | None:
         """A cell as the text that it would be in a CSV file; None if it is missing."""
@@ -133,7 +138,7 @@ def read(
     markers = MISSING_TEXTS if na is None else tuple(str(x).strip() for x in as_list(na))
     file = File(
         os.fspath(path), tuple(as_list(id)), header, sep, encoding, sheet, markers, groups, quotes,
-        links, matrix, similar, number_from, strip_id,
+        links, matrix, similar, number_from, strip_id, na is not None,
     )  # fmt: skip
     for name, allowed in CHOICES.items():
         if (value := getattr(file, name)) not in (None, *allowed):

@@ -31,7 +31,9 @@ def open_folder(file: File, open_part: Callable[[File], Opened], space: Workspac
     paths = sorted(_files(file.path, ()), key=lambda x: re.sub(r"\d+", lambda n: n[0].zfill(20), x))
     keys = {path: _keys(os.path.relpath(path, file.path)) for path in paths}
     if parts := {path: keys[path] for path in paths if _is_parquet(path)}:
-        return _joined(file, [(run, {}) for run in parquet.open_parts(file, parts, space)])
+        return _joined(
+            file.with_own_nulls(), [(run, {}) for run in parquet.open_parts(file, parts, space)]
+        )
     if not paths or not FIRST_PART.fullmatch(os.path.basename(paths[0])):
         raise InputError(
             f"{file.title} is a folder, but not of Parquet files or of numbered parts. Name a file."

@@ -48,7 +48,7 @@ def _open(file: File, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
         from clusterscore.files.folders import open_folder
 
         if arrays.is_zarr(file.path):
-            return arrays.open_zarr(file)
+            return arrays.open_zarr(file.with_own_nulls())
         return open_folder(file, lambda part: _open(part, wanted, space), space)
     try:
         path = _local(file, space)
@@ -67,13 +67,15 @@ def _open(file: File, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
     if start.startswith(b"PK") and file.path.lower().endswith((".zip", ".npz")):
         raise InputError(f"{file.title} is a zip archive. Unpack it, and name a file from it.")
     if binary := _binary_reader(start, file):
-        return binary(file, path, wanted, space)
+        return binary(
+            file if binary is _open_workbook else file.with_own_nulls(), path, wanted, space
+        )
     return replace(_open_text(survey(file, path), wanted, space), is_text=True)
 
 
 def _open_text(text: Text, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
     if json_forms.is_json(text):
-        return json_forms.open_json(text, wanted, space)
+        return json_forms.open_json(replace(text, file=text.file.with_own_nulls()), wanted, space)
     return (
         open_tool_output(text, wanted) or open_printed(text) or open_delimited(text, wanted, space)
     )

@@ -17,7 +17,6 @@ from clusterscore.inputs.sources.file_source import FileSource
 from clusterscore.rules.rows import UNSET, Rules
 from clusterscore.rules.selection import Selection
 from clusterscore.table.counted import Table
-from clusterscore.table.labels import MISSING_TEXTS
 from clusterscore.table.weights import check_weights_are
 
 if TYPE_CHECKING:
@@ -112,7 +111,7 @@ def rules_in(options: Options, na_is_set: bool = False) -> Rules:
 
 def rules_of(plan: Plan, options: Options) -> Rules:
     files = [source for source in plan.sources if isinstance(source, FileSource)]
-    rules = rules_in(options, any(source.file.na != MISSING_TEXTS for source in files))
+    rules = rules_in(options, any(source.file.has_own_na for source in files))
     for source in files:
         if guess := source.opened.guessed_encoding:
             typed = (str(x) for x in (*source.spellings, *source.file.na) if not str(x).isascii())

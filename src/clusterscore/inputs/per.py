@@ -165,7 +165,9 @@ def run_of(rows: Rows, rules: Rules) -> StackedRun:
     known = ~selection.unknown[table.classes.of_cell]
     if nameless := int(table.counts @ (known & is_none(labels)[stack.names.codes])):
         raise InputError(
-            f"{counted(nameless, 'row')} with a truth label have no dataset in {option('per')}."
+            f"The column in {option('per')} is empty for {counted(nameless, 'labelled row')}.",
+            "Give each of them a value. If a text such as NA is a real value in a file, use "
+            f"{option('na', '')}.",
         )
     has_truth = stack.with_any(known)
     lacking = is_none(table.clusters.labels) | (selection.no_cluster & (rules.unassigned == "drop"))

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from clusterscore.errors import InputError, option, quoted
+from clusterscore.errors import InputError, examples, option, quoted
 from clusterscore.table.labels import (
     MISSING_TEXTS,
     Array,
@@ -20,56 +20,82 @@ from clusterscore.table.labels import (
 
 LOWEST_NOISE = -3  # HDBSCAN gives -2 to infinite input and -3 to missing input
 FEWEST_OTHERS = 3  # beside fewer classes, -1 is likely to be one, as in a truth of -1 and +1
-WORDS = frozenset(["", *MISSING_TEXTS])
+LOWEST_MARK = -9999
+
+
+def _in_any_case(*words: str) -> frozenset[str]:
+    forms = (str.lower, str.upper, str.title, str.capitalize)
+    return frozenset(form(word) for word in words for form in forms)
+
+
+MARKERS = frozenset(["", *MISSING_TEXTS])  # what a text file would read as missing
+UNKNOWN = _in_any_case(
+    *("unknown", "unassigned", "unlabelled", "unlabeled", "unannotated", "unclassified"),
+    *("undetermined", "not assigned", "no label", "none"),
+)
+OUTLIERS = UNKNOWN | _in_any_case("noise", "outlier", "outliers", "unclustered", "unbinned")
+WORDS = MARKERS | OUTLIERS
 MINUS = "-\u2212"
 
 
 def suspects(labels: Array) -> Mask:
     """The labels that a default below could pick out. Of the rest, only their number matters."""
-    found = is_none(labels) | _are_words(labels)
+    found = is_none(labels) | _are_in(WORDS, labels)
     found[_negatives(labels)[0]] = True
     return found
 
 
-def refuse_doubtful_classes(classes: Array, words_are_labels: bool) -> None:
+def refuse_doubtful_classes(classes: Array, markers_are_labels: bool) -> None:
     """Refuse a truth label that often means "unknown". `classes` are one dataset's labels."""
+    words = UNKNOWN if markers_are_labels else UNKNOWN | MARKERS
+    doubtful = sorted(classes[_are_in(words, classes)].tolist())
     negative, values = _negatives(classes)
     others = len(classes) - is_none(classes).sum() - len(negative)
-    doubtful = [] if words_are_labels else sorted(classes[_are_words(classes)].tolist())
-    if len(values) and (values == -1).all() and others >= FEWEST_OTHERS:
+    if _is_lone_mark(values) and others >= (FEWEST_OTHERS if values[0] >= LOWEST_NOISE else 1):
         doubtful += classes[negative].tolist()
     if doubtful:
         raise InputError(
-            f"The ground truth has the label {quoted(doubtful[0])}, which often means 'unknown'. "
+            f"The ground truth has the label {quoted(doubtful[0])}, which often means that the "
+            "class is not known. "
             "Scoring it as a class would change every score.",
-            f"To leave its rows out, use {option('ignore', doubtful[0])}.",
+            "To leave out "
+            f"{'its rows' if len(doubtful) == 1 else f'the rows of {examples(doubtful, 6)}'}, use "
+            f"{option('ignore', doubtful if doubtful[1:] else doubtful[0])}.",
             f"If it is a real class, use {option('ignore', None)}.",
         )
 
 
 def refuse_doubtful_clusters(clusters: Array) -> None:
-    if doubtful := sorted(clusters[_are_words(clusters)].tolist()):
+    if doubtful := sorted(clusters[_are_in(MARKERS, clusters)].tolist()):
+        noise = doubtful + clusters[usual_noise(clusters)].tolist()
         raise InputError(
-            f"The cluster label {quoted(doubtful[0])} often means 'none'.",
-            f"If it does here, use {option('noise', doubtful[0])}.",
-            f"If it is a cluster, use {option('noise', -1)}.",
+            f"The cluster label {quoted(doubtful[0])} often means that an item has no cluster.",
+            f"If it does here, use {option('noise', noise if noise[1:] else noise[0])}.",
+            f"If it is a real cluster, use {option('noise', -1)}.",
         )
 
 
 def usual_noise(clusters: Array) -> Mask:
     """Which of one dataset's cluster labels mark outliers, when the user has named none."""
-    found = np.zeros(len(clusters), bool)
+    found = _are_in(OUTLIERS, clusters)
     negative, values = _negatives(clusters)
-    if len(values):
+    if _is_lone_mark(values):
+        found[negative] = True
+    elif len(values):
         is_own_numbering = values.min() < LOWEST_NOISE
         found[negative] = np.isin(values, [-1] if is_own_numbering else range(LOWEST_NOISE, 0))
     return found
 
 
-def _are_words(labels: Array) -> Mask:
-    if labels.dtype != object or WORDS.isdisjoint(values := labels.tolist()):
+def _is_lone_mark(negatives: Floats) -> bool:
+    """Whether there is one negative label, such as -1 or PyTorch's -100. A lower one is a hash."""
+    return len(set(negatives)) == 1 and negatives[0] >= LOWEST_MARK and negatives[0] % 1 == 0
+
+
+def _are_in(words: frozenset[str], labels: Array) -> Mask:
+    if labels.dtype != object or words.isdisjoint(values := labels.tolist()):
         return np.zeros(len(labels), bool)
-    return np.fromiter(map(WORDS.__contains__, values), bool, len(values))
+    return np.fromiter(map(words.__contains__, values), bool, len(values))
 
 
 def _negatives(labels: Array) -> tuple[Ints, Floats]:

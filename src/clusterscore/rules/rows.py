@@ -95,7 +95,7 @@ class Rules:
         """Which of one dataset's truth labels mean that the class is not known."""
         if self.ignore is not UNSET:
             return is_none(classes) | marks.among(classes, self.ignore)
-        marks.refuse_doubtful_classes(classes, words_are_labels=self.na_is_set)
+        marks.refuse_doubtful_classes(classes, markers_are_labels=self.na_is_set)
         return is_none(classes)
 
     def noisy(self, clusters: Array) -> Mask:
