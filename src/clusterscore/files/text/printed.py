@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from clusterscore.errors import InputError
 from clusterscore.files.opened import Opened
 from clusterscore.files.text.lines import Text
-from clusterscore.files.tools.members import of_rows
+from clusterscore.files.tools.lines import of_rows
 
 RULE = re.compile(r"(?=.*(--|-:|:-|\|\s*-\s*\||─|━|═))[-=+|:\s\u2500-\u257f]+")
 INNER_RULE = re.compile(r"(?=.*(--|==|─|━|═))(?!.*[|│] +[-+:=]+ )[-=+|:\s\u2500-\u257f]+")
