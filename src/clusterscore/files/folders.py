@@ -43,7 +43,8 @@ def open_folder(file: File, open_part: Callable[[File], Opened], space: Workspac
         with suppress(NoRows):
             opened.append((open_part(replace(file, path=path)), keys[path]))
     for part, _ in opened:
-        if set(part.names) != set(opened[0][0].names) or part.query is None:
+        has_same_columns = part.omits_null_columns or set(part.names) == set(opened[0][0].names)
+        if not has_same_columns or part.query is None:
             raise InputError(
                 f"The parts of {file.title} are not one table: {part.file.title} has the columns "
                 f"{examples(part.names)}, and the first has {examples(opened[0][0].names)}."

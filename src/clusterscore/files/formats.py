@@ -77,7 +77,9 @@ def _open_text(text: Text, wanted: Sequence[ColumnName], space: Workspace) -> Op
     if json_forms.is_json(text):
         return json_forms.open_json(replace(text, file=text.file.with_own_nulls()), wanted, space)
     return (
-        open_tool_output(text, wanted) or open_printed(text) or open_delimited(text, wanted, space)
+        open_tool_output(text, wanted)
+        or open_printed(text)
+        or open_delimited(text.without_row_count(), wanted, space)
     )
 
 

@@ -26,6 +26,8 @@ class Opened:
     query: "Callable[[], DuckDBPyRelation] | None" = None  # if DuckDB can stream it, as c0, c1...
     ids: tuple[int, ...] = ()  # the columns that its form makes ids
     row_names: int | None = None
+    per: int | None = None  # a column in each of whose values the labels start again
+    omits_null_columns: bool = False
     otherwise: "Sequence[Callable[[], Opened]]" = ()  # other readings of its first or last lines
     guessed_encoding: str | None = None
     is_trimmed: bool = False  # whether no cell can need trimming or normalising

@@ -30,8 +30,12 @@ def blocks(text: Text, layout: Layout) -> Iterator[str]:
         lines = "\n" + block
         if header and (f"\n{header}" in lines or f"\ufeff{header}" in lines):
             raise InputError(
-                f"The header ({quoted(header.strip())}) occurs again among the rows of "
-                f"{text.file.title}, as when files are joined end to end. Delete the repeats."
+                f"The header of {text.file.title} occurs again among its rows, as it does when "
+                "files are joined end to end.",
+                f"It reads {quoted(header.strip())}.",
+                "If the labels start again in each part, give the parts as separate files to "
+                "benchmark.",
+                "If a label means the same in every part, delete the repeated headers.",
             )
         if may_hold_comments and "\n#" in lines:
             _refuse_comments(text, layout, lines)
@@ -113,9 +117,14 @@ def rows(text: Text, layout: Layout, keep_blanks: bool = False) -> Iterator[list
                 if layout.rows and (filled > width or (filled and len(row) < width)):
                     raise InputError(
                         f"Line {line:,} of {title} has {counted(len(row), 'field')} where the "
-                        f"table has {width:,}: {quoted(layout.sep.join(row))}. Mend the row, "
-                        "quoting any label that holds the separator, or name another than "
-                        f"{layout.sep!r} with {option('sep')}."
+                        f"table has {width:,}.",
+                        f"It reads {quoted(layout.sep.join(row))}.",
+                        "Correct that row, and put quotes around any label that holds the "
+                        "separator.",
+                        f"If the separator is not {layout.sep!r}, name it with {option('sep')}.",
+                        ""
+                        if layout.header
+                        else f"If each line lists a group's members, use {option('groups', True)}.",
                     )
                 row += [""] * (width - len(row))
             yield row

@@ -11,6 +11,7 @@ from clusterscore.files.file import ColumnName
 from clusterscore.files.opened import Opened, damage_check, reading_as
 from clusterscore.files.text.lines import MAX_LINE, Text
 from clusterscore.files.workspace import Workspace, literal, path_literal
+from clusterscore.table.labels import FRACTION
 
 OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*"\s*:')
 SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -53,6 +54,11 @@ def _open_whole(text: Text, wanted: Sequence[ColumnName]) -> Opened | None:
             return Opened.of_members(file, "a JSON object of id to label", keys, values)
         return Opened.of_columns(file, "a JSON list", ["1"], [values])
     are_lists = all(type(x) is list and not any(isinstance(y, list) for y in x) for x in values)
+    is_matrix = are_lists and not is_object and len(set(map(len, values))) == 1
+    if is_matrix and (file.matrix or any(FRACTION.fullmatch(str(x)) for x in values[0])):
+        columns = list(map(list, zip(*values, strict=True)))
+        names = [str(i + 1) for i in range(len(columns))]
+        return replace(Opened.of_columns(file, "a JSON matrix", names, columns), has_names=False)
     if are_lists and (file.groups or not is_object):
         members = [member for group in values for member in group]
         groups = [key for key, group in entries for _ in group]
@@ -99,6 +105,8 @@ def _open_records(
     names = [name for name in names if name not in nested]
     pointers = (literal("/" + name.replace("~", "~0").replace("/", "~1")) for name in names)
     cells = ", ".join(f"json ->> {pointer} AS c{i}" for i, pointer in enumerate(pointers))
-    opened = Opened(file, "JSON Lines", names, query=lambda: records.project(cells))
+    opened = Opened(
+        file, "JSON Lines", names, query=lambda: records.project(cells), omits_null_columns=True
+    )
     space.suspects.append(damage_check(opened))
     return replace(opened, guessed_encoding=text.guessed_encoding)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import IO
@@ -21,6 +21,8 @@ EVIDENCE = 8 << 20  # bytes from which an encoding is guessed
 ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
 BLANK_ROW = re.compile(rb'\n(?:[ \t,;|]|""|\xc2\xa0|\xe3\x80\x80)+\r?(?:\n|\Z)')
 
+ROW_COUNT = re.compile(r"(?m)^\(\d+ rows?( affected)?\)\s*\Z")  # what SQL clients end with
+
 
 @dataclass(frozen=True)
 class Text:
@@ -32,6 +34,7 @@ class Text:
     plain: bool
     ending: bytes
     odd_quotes: bool = True  # whether some line may leave a quote open
+    drops_row_count: bool = False
     bare: bool = False  # whether it is ASCII with no blank or quote, and so has nothing to trim
 
     @property
@@ -73,7 +76,7 @@ class Text:
                         raise too_long(self.file)
                     block = text[:end]
                     rest = text[end:]
-                    yield _line_feeds(block)
+                    yield self._tidied(block)
                     more = stream.read(max(BLOCK, len(rest)))
         except (UnicodeError, LookupError) as error:
             raise InputError(
@@ -81,10 +84,21 @@ class Text:
                 f"Name its encoding with {option('encoding')}."
             ) from None
         if rest:
-            yield _line_feeds(rest if rest.endswith("\r") else rest + "\n")
+            yield self._tidied(rest if rest.endswith("\r") else rest + "\n")
 
     def lines(self) -> Iterator[str]:
         return lines_in(self.blocks())
+
+    def without_row_count(self) -> "Text":
+        if self.plain and not ROW_COUNT.search(self.ending.decode(errors="replace")):
+            return self
+        return replace(self, plain=False, drops_row_count=True)
+
+    def _tidied(self, block: str) -> str:
+        block = _line_feeds(block)
+        if self.drops_row_count and (count := ROW_COUNT.search(block, max(len(block) - 99, 0))):
+            return block[: count.start()]
+        return block
 
 
 def lines_in(blocks: Iterable[str]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 
-from clusterscore.errors import InputError
+from clusterscore.errors import InputError, counted, quoted
 from clusterscore.files.opened import Opened
 from clusterscore.files.text.lines import Text
 from clusterscore.files.tools.lines import of_rows
@@ -14,6 +14,8 @@ INNER_RULE = re.compile(r"(?=.*(--|==|─|━|═))(?!.*[|│] +[-+:=]+ )[-=+|:\
 BAR = re.compile(r"(?<!\\)[|│┃┆]")
 COUNT = re.compile(r"[\s(│|]*(\d[\d,]*) rows?\b[^|│]*[|│]?\s*")
 CUT_SHORT = re.compile(r"only showing top|\d+ shown|^[\s│|┆]*[·…][\s│|┆·…]*$")
+
+SPARK_WIDTH = 20  # characters to which show() cuts a cell
 
 
 def open_printed(text: Text) -> Opened | None:
@@ -33,22 +35,59 @@ def open_printed(text: Text) -> Opened | None:
     ):
         return None  # rows stand above it, so it is a row of dashes for missing values
     if BAR.search(header):
-        split = _at_bars(has_frame=bool(BAR.match(header.strip())))
+        split = _at_bars(header)
     elif re.fullmatch(r"\s*-+( +-+)+\s*", lines[rule]) or (
         re.fullmatch(r"-+\s*", lines[rule]) and re.search(r"\n\(\d+ rows?", "".join(text.blocks()))
     ):
         split = _at_gaps(lines[rule])
     else:
         return None
-    return of_rows(text, "a printed table", split(header), map(split, _rows(text, rule + 1)))
+    names = split(header)
+    rows = list(_rows(text, rule + 1, is_boxed=top in rules))
+    _refuse_cut_cells(text, header, rows, split)
+    return of_rows(text, "a printed table", names, map(split, rows))
 
 
-def _at_bars(has_frame: bool) -> Callable[[str], list[str]]:
+def _at_bars(header: str) -> Callable[[str], list[str]]:
+    has_frame = BAR.match(header.strip())
+    places = [bar.start() for bar in BAR.finditer(header)]
+
     def split(line: str) -> list[str]:
-        cells = [cell.strip().replace("\\|", "|") for cell in BAR.split(line.strip())]
+        cells = BAR.split(line)
+        if len(cells) > len(places) + 1 and all(BAR.match(line, place) for place in places):
+            cells = [line[start + 1 : end] for start, end in pairwise([-1, *places, len(line)])]
+        cells = [cell.strip().replace("\\|", "|") for cell in cells]
         return cells[1 : None if cells[-1] else -1] if has_frame else cells
 
     return split
+
+
+def _refuse_cut_cells(
+    text: Text, header: str, lines: list[str], split: Callable[[str], list[str]]
+) -> None:
+    """To fit a screen, programs cut a long cell short or carry it over to the next line."""
+    ends_in_bar = BAR.match(header.strip()[-1])
+    above: list[str] = []
+    for line in lines:
+        cells = split(line)
+        filled = [i for i, cell in enumerate(cells) if cell]
+        is_cut = any(
+            x.endswith("…") or (len(x) == SPARK_WIDTH and x.endswith("...")) for x in cells
+        )
+        is_carried_over = (
+            len(filled) == 1 < len(cells) == len(above) and len(above[filled[0]]) >= SPARK_WIDTH
+        )
+        if is_cut or is_carried_over or (ends_in_bar and not BAR.match(line.strip()[-1])):
+            raise _incomplete(text, f"a row that was cut short or wrapped: {quoted(line.strip())}")
+        above = cells
+
+
+def _incomplete(text: Text, fault: str) -> InputError:
+    return InputError(
+        f"{text.file.title} is a printed table that is not complete.",
+        f"It has {fault}.",
+        "Export the whole table as CSV or Parquet.",
+    )
 
 
 def _at_gaps(rule: str) -> Callable[[str], list[str]]:
@@ -62,22 +101,29 @@ def _at_gaps(rule: str) -> Callable[[str], list[str]]:
     return split
 
 
-def _rows(text: Text, first: int) -> Iterator[str]:
+def _rows(text: Text, first: int, is_boxed: bool) -> Iterator[str]:
     """The table ends at a blank line or at its count of rows. Only prose may follow."""
-    title = text.file.title
     has_ended = False
+    is_closed = False
     n = 0
     for line in islice(text.lines(), first, None):
         if CUT_SHORT.search(line):
-            raise InputError(f"{title} shows only some of its table's rows. Save them all, as CSV.")
+            raise _incomplete(text, "only some of its rows")
         if count := COUNT.fullmatch(line):
             has_ended = True
             if int(count[1].replace(",", "")) != n:
-                raise InputError(f"{title} says that it has {count[1]} rows, but has {n:,}.")
+                raise _incomplete(text, f"{counted(n, 'row')}, but says that it has {count[1]}")
         elif not line.strip():
             has_ended = n > 0 and BAR.search(text.head[first - 2]) is not None
         elif has_ended and (BAR.search(line) or re.fullmatch(r"[-+ ]*-[+ ]+-[-+ ]*\n", line)):
-            raise InputError(f"{title} holds more than one table. Keep the one to score.")
-        elif not has_ended and not INNER_RULE.fullmatch(line) and not line.startswith("```"):
+            raise InputError(
+                f"{text.file.title} holds more than one table.", "Keep only the one to score."
+            )
+        elif INNER_RULE.fullmatch(line):
+            is_closed = True
+        elif not has_ended and not line.startswith("```"):
+            is_closed = False
             n += 1
             yield line
+    if is_boxed and not is_closed:
+        raise _incomplete(text, "no bottom border, so its last rows may be missing")

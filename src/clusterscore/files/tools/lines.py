@@ -16,7 +16,9 @@ def of_rows(text: Text, form: str, names: list[str], rows: Iterable[list[str]]) 
         if len(row) != len(names):
             raise InputError(
                 f"A row of {text.file.title} ({form}) has {counted(len(row), 'field')} where the "
-                f"table has {len(names):,}: {quoted(row)}."
+                f"table has {len(names):,}.",
+                f"Its fields are {quoted(row)}.",
+                "Correct that row, or save the table as CSV.",
             )
         for column, cell in zip(columns, row, strict=True):
             column.append(cell)
@@ -30,10 +32,16 @@ def filled_lines(text: Text) -> Iterator[str]:
 
 def fields_of(pattern: str, line: str, text: Text) -> tuple[str, ...]:
     if not (found := re.match(pattern, line)):
-        raise InputError(
-            f"A line of {text.file.title} is not in the form of the rest: {quoted(line)}."
-        )
+        raise misfit(line, text)
     return found.groups()
+
+
+def misfit(line: str, text: Text) -> InputError:
+    return InputError(
+        f"A line of {text.file.title} is not in the format of the other lines.",
+        f"It reads {quoted(line)}.",
+        "Use the file as its program wrote it, or save the labels as CSV.",
+    )
 
 
 Members: TypeAlias = Iterator[tuple[str, str | None]]  # each id, with its group

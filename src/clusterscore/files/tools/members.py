@@ -8,10 +8,11 @@ from dataclasses import replace
 from clusterscore.files.columns import named, position
 from clusterscore.files.file import ColumnName
 from clusterscore.files.opened import Opened
+from clusterscore.files.text.dialect import allow_long_cells
 from clusterscore.files.text.lines import Text
 from clusterscore.files.tools.groups import one_group_a_line
-from clusterscore.files.tools.lines import Members, fields_of, filled_lines
-from clusterscore.files.tools.tables import open_arff, open_sipu
+from clusterscore.files.tools.lines import Members, fields_of, filled_lines, misfit
+from clusterscore.files.tools.tables import open_arff, open_cami_samples, open_sipu
 
 
 def _cd_hit(text: Text) -> Members:
@@ -34,6 +35,7 @@ def _uclust(text: Text) -> Members:
 def _orthofinder(text: Text) -> Members:
     """A row for each group, and a column of genes for each species."""
     sep = next(mark for mark in "\t;," if mark in text.head[0])  # a spreadsheet may have saved it
+    allow_long_cells()
     header, *rows = csv.reader(filled_lines(text), delimiter=sep, skipinitialspace=True)
     first = 3 if header[0].strip() == "HOG" else 1
     for row in rows:
@@ -41,21 +43,22 @@ def _orthofinder(text: Text) -> Members:
         yield from ((gene, row[0]) for gene in genes if gene)
 
 
-def _infomap_modules(text: Text) -> Members:
+def _infomap(text: Text) -> Members:
+    """A comment names the fields. In a tree, a node's path starts with its top module."""
+    names: list[str] = []
     for line in filled_lines(text):
-        if not line.startswith(("#", "*")):
-            node, module = fields_of(r"(\d+)\s+(\d+)", line, text)
-            yield node, module
-
-
-def _infomap_tree(text: Text) -> Members:
-    """A path, a flow, a name and an id. The path starts with the top module."""
-    for line in filled_lines(text):
-        if line.startswith("*"):  # the links follow
-            return
-        if not line.startswith("#"):
-            module, node = fields_of(r"(\d+):.*\s(\d+)$", line, text)
-            yield node, module
+        if line.startswith("#"):
+            names = line.strip("#: ").split() if " flow" in line else names
+        elif line.startswith("*"):
+            if "path" in names:  # the links follow
+                return
+        else:
+            fields = re.findall(r'".*"|\S+', line)
+            if len(fields) != len(names):
+                raise misfit(line, text)
+            row = dict(zip(names, fields, strict=True))
+            module = fields[0].partition(":")[0] if "path" in row else fields[1]
+            yield row.get("node_id") or row["node"], module
 
 
 # Each form's name, what its first lines hold, and its reader.
@@ -70,8 +73,9 @@ MEMBER_FORMS: list[tuple[str, str, Callable[[Text], Members]]] = [
     ),
     ("OrthoFinder groups", r"\AOG\d+: ", one_group_a_line),
     ("OSLOM modules", r"\A\s*#module \d+ size:", one_group_a_line),
-    ("Infomap modules", r"\A(#.*\n)*# node(_id)? (module|cluster) flow:?\s*\n", _infomap_modules),
-    ("Infomap tree", r"\A(#.*\n)*# path flow name node(_id)?:?\s*\n", _infomap_tree),
+    ("Infomap modules", r"\A(#.*\n)*# (node|node_id|state_id) (module|cluster) flow\b", _infomap),
+    ("Infomap tree", r"\A(#.*\n)*# path flow name (state_id )?node", _infomap),
+    ("CNL groups", r"\A# Clusters: ?\d+, Nodes", one_group_a_line),
 ]
 
 
@@ -86,6 +90,8 @@ def open_tool_output(text: Text, wanted: Sequence[ColumnName]) -> Opened | None:
                 return replace(_of_members(text, form, members), names=names)
     if text.file.groups:
         return _of_members(text, "one group a line", one_group_a_line)
+    if re.search(r"(?m)^@@", start) and (samples := open_cami_samples(text)):
+        return samples
     if re.match(r"\s*VQ PARTITIONING", start):
         return open_sipu(text)
     if re.search(r"(?im)^\s*@relation\b", "".join(text.head)[:100_000]):

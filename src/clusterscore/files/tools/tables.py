@@ -1,12 +1,12 @@
 """Tables of labels in a tool's own syntax."""
 
-import csv
 import re
+from dataclasses import replace
 
 from clusterscore.errors import InputError
 from clusterscore.files.opened import Opened
 from clusterscore.files.text.lines import Text
-from clusterscore.files.tools.lines import filled_lines, of_rows
+from clusterscore.files.tools.lines import filled_lines, misfit, of_rows
 
 
 def open_sipu(text: Text) -> Opened:
@@ -16,22 +16,51 @@ def open_sipu(text: Text) -> Opened:
     return of_rows(text, "SIPU partition", ["1"], ([line] for line in lines[rule + 1 :]))
 
 
+ARFF_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|\{[^}]*\}|[^\s,%{]+""")
+
+
 def open_arff(text: Text) -> Opened:
-    lines = (line for line in filled_lines(text) if not line.startswith("%"))
+    """Weka separates values by commas or blanks. A last value in braces is the row's weight."""
+    tokens = ([x for x in ARFF_TOKEN.findall(line) if x[0] != "%"] for line in filled_lines(text))
+    lines = filter(None, tokens)
     names = []
-    for line in lines:
-        if line.lower().startswith("@data"):
+    for first, *rest in lines:
+        if first.lower() == "@data":
             break
-        if found := re.match(r"""(?i)@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))""", line):
-            names.append(found[found.lastindex or 0])
+        if first.lower() == "@attribute" and rest:
+            names.append(_arff_value(rest[0]))
+    rows = list(lines)
+    if any(row[0].startswith("{") for row in rows):
+        raise InputError(f"{text.file.title} is sparse ARFF.", "Save it as dense ARFF, or as CSV.")
+    if any(row[-1].startswith("{") for row in rows):
+        names.append("weight")
+        rows = [
+            [*row[:-1], row[-1].strip("{}")] if row[-1][0] == "{" else [*row, "1"] for row in rows
+        ]
+    return of_rows(text, "ARFF", names or ["1"], ([*map(_arff_value, row)] for row in rows))
 
-    def cells(line: str) -> list[str]:
-        if line.startswith("{"):
-            raise InputError(f"{text.file.title} is sparse ARFF. Save it dense, or as CSV.")
-        quote = "'" if "'" in line and not re.search(r'(^|,)\s*"', line) else '"'
-        sep = "," if "," in line or len(names) == 1 else " "
-        dialect = {"quotechar": quote, "escapechar": "\\", "delimiter": sep}
-        [row] = csv.reader([line.expandtabs(1)], skipinitialspace=True, **dialect)  # type: ignore[arg-type]
-        return ["" if cell.strip() == "?" else cell for cell in row]
 
-    return of_rows(text, "ARFF", names or ["1"], map(cells, lines))
+def _arff_value(token: str) -> str:
+    if len(token) > 1 and token[0] == token[-1] and token[0] in "'\"":
+        return re.sub(r"\\(.)", r"\1", token[1:-1])
+    return "" if token == "?" else token
+
+
+def open_cami_samples(text: Text) -> Opened | None:
+    """Several samples, each under its own @SampleID and header. One alone is an ordinary table."""
+    if sum(block.upper().count("@SAMPLEID:") for block in text.blocks()) < 2:
+        return None
+    sample = ""
+    names: list[str] = []
+    rows = []
+    for line in filled_lines(text):
+        if line.upper().startswith("@SAMPLEID:"):
+            sample = line.partition(":")[2]
+        elif line.startswith("@@"):
+            header = ["SAMPLEID", *line[2:].split("\t")]
+            if names and header != names:
+                raise misfit(line, text)
+            names = header
+        elif not line.startswith(("@", "#")):
+            rows.append([sample, *line.split("\t")])
+    return replace(of_rows(text, "CAMI samples", names, rows), ids=(0, 1), per=0)

@@ -37,6 +37,12 @@ def check_arguments(plan: Plan, given: Sequence[Source]) -> None:
                 f"Name its columns in place of the labels, or leave out {option('data')}.",
             )
     for source in plan.sources:
+        if isinstance(source, FileSource) and source.opened.per is not None and not plan.per:
+            name = source.names[source.opened.per]
+            raise InputError(
+                f"{source.title} holds several samples, and each has labels of its own.",
+                f"To score each sample separately, use {option('per', name)}.",
+            )
         if isinstance(source, LinkedIds) and source.has_unused_scores:
             raise InputError(
                 f"The scores of {source.title} would be ignored, and every link would count as a "
