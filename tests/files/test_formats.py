@@ -198,7 +198,7 @@ def test_json_of_whole_columns_is_not_one_item(write, content):
 
 @pytest.mark.parametrize(("pack", "cause"), [(bz2.compress, "bzip2"), (lzma.compress, "xz")])
 def test_other_packings_are_named(write, pack, cause):
-    with pytest.raises(cs.InputError, match=f"packed with {cause}"):
+    with pytest.raises(cs.InputError, match=f"compressed with {cause}"):
         cs.count("t", "p", data=write(pack(b"t,p\n1,2\n")))
 
 

@@ -13,11 +13,11 @@ from io import BufferedReader
 from typing import cast
 
 from clusterscore.errors import InputError
-from clusterscore.files import matrix
-from clusterscore.files.binary import arrays
+from clusterscore.files import matrix, unread
+from clusterscore.files.binary import anndata, arrays
 from clusterscore.files.binary.parquet import open_parquet
 from clusterscore.files.file import ColumnName, File
-from clusterscore.files.opened import Opened
+from clusterscore.files.opened import Opened, reading_as
 from clusterscore.files.text import json_forms
 from clusterscore.files.text.delimited import open_delimited
 from clusterscore.files.text.lines import Text, byte_blocks, survey
@@ -28,12 +28,6 @@ from clusterscore.files.workspace import Workspace, no_space
 Reader = Callable[[File, str, Sequence[ColumnName], Workspace], Opened]
 
 GZIP = b"\x1f\x8b"
-UNREAD = {
-    b"ARROW1\0": "an Arrow file",
-    b"BZh91AY": "packed with bzip2",
-    b"\xfd7zXZ": "packed with xz",
-    b"\x28\xb5\x2f\xfd": "packed with zstd",
-}
 
 
 def open_file(file: File, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
@@ -47,13 +41,13 @@ def _open(file: File, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
     if os.path.isdir(file.path):
         from clusterscore.files.folders import open_folder
 
-        if arrays.is_zarr(file.path):
-            return arrays.open_zarr(file.with_own_nulls())
+        if anndata.is_zarr(file.path):
+            return anndata.open_zarr(file.with_own_nulls(), file.path)
         return open_folder(file, lambda part: _open(part, wanted, space), space)
     try:
         path = _local(file, space)
         with open(path, "rb") as stream:
-            start = stream.read(8)
+            start = stream.read(16)
     except FileNotFoundError:
         raise InputError(f"There is no file {file.title}.") from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -62,18 +56,20 @@ def _open(file: File, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise no_space() from None
         raise InputError(f"{file.title} cannot be read: {error.strerror}.") from None
-    if packed := next((x for magic, x in UNREAD.items() if start.startswith(magic)), None):
-        raise InputError(f"{file.title} is {packed}. Save it as CSV, plain or gzip, or Parquet.")
-    if start.startswith(b"PK") and file.path.lower().endswith((".zip", ".npz")):
-        raise InputError(f"{file.title} is a zip archive. Unpack it, and name a file from it.")
+    unread.refuse_binary(start, file)
     if binary := _binary_reader(start, file):
         return binary(
-            file if binary is _open_workbook else file.with_own_nulls(), path, wanted, space
+            file if binary in (_open_workbook, _open_zip) else file.with_own_nulls(),
+            path,
+            wanted,
+            space,
         )
     return replace(_open_text(survey(file, path), wanted, space), is_text=True)
 
 
 def _open_text(text: Text, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
+    if not wanted:
+        unread.refuse_text("".join(text.head[:20]), text.file)
     if json_forms.is_json(text):
         return json_forms.open_json(replace(text, file=text.file.with_own_nulls()), wanted, space)
     return (
@@ -117,14 +113,32 @@ def _open_workbook(file: File, path: str, wanted: Sequence[ColumnName], space: W
     return open_workbook(file, path, wanted, space)
 
 
+def _open_zip(file: File, path: str, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
+    """Workbooks, npz archives and zarr stores are all zip archives, told apart by their members."""
+    from zipfile import ZipFile
+
+    with reading_as(file, "an xlsx workbook or a zip archive"), ZipFile(path) as archive:
+        names = archive.namelist()
+    if names and all(name.endswith(".npy") for name in names):
+        return arrays.open_npz(file.with_own_nulls(), path, wanted, space)
+    if marks := [name for name in names if name.endswith(anndata.ZARR_MARKS)]:
+        root = min((name.rpartition("/")[0] for name in marks), key=len)
+        return anndata.open_zarr(file.with_own_nulls(), path, root)
+    if not any(name.startswith(("xl/", "content.xml")) for name in names):
+        raise InputError(f"{file.title} is a zip archive.", "Unpack it, and name a file from it.")
+    return _open_workbook(file, path, wanted, space)
+
+
 def _binary_reader(start: bytes, file: File) -> Reader | None:
     forms: list[tuple[bytes, tuple[str, ...], Reader]] = [
         (b"PAR1\x15", (".parquet",), open_parquet),
-        (b"PK\x03\x04", (".xlsx",), _open_workbook),
+        (b"PK\x03\x04", (".xlsx",), _open_zip),
+        (b"MATLAB 5", (), arrays.open_mat),
+        (b"ARROW1", (".feather",), arrays.open_feather),
         (b"\xd0\xcf\x11\xe0", (), _open_workbook),
         (b"\x93NUMPY", (".npy",), arrays.open_npy),
-        (b"\x89HDF", (".h5ad", ".h5mu"), arrays.open_hdf5),
-        (b"MuData", (), arrays.open_hdf5),
+        (b"\x89HDF", (".h5ad", ".h5mu"), anndata.open_hdf5),
+        (b"MuData", (), anndata.open_hdf5),
     ]
     by_content = (reader for magic, _, reader in forms if start.startswith(magic))
     by_name = (reader for _, suffixes, reader in forms if file.path.lower().endswith(suffixes))

@@ -1,20 +1,16 @@
-"""Saved arrays: NumPy's, and the table of cells in an AnnData or MuData store."""
+"""Saved arrays: those of NumPy, MATLAB and Arrow. No pickled object is ever loaded."""
 
-import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from clusterscore.errors import InputError, missing_extra
-from clusterscore.files.file import File
+from clusterscore.errors import InputError, examples, missing_extra, quoted
+from clusterscore.files.file import ColumnName, File
 from clusterscore.files.opened import Cells, Opened, reading_as
 from clusterscore.files.workspace import Workspace
-from clusterscore.rules.cells import as_text
-from clusterscore.table.labels import Coded
-
-OBS = "the obs table of an AnnData store"
+from clusterscore.table.labels import Array
 
 
 def open_npy(file: File, path: str, *_: object) -> Opened:
@@ -25,69 +21,70 @@ def open_npy(file: File, path: str, *_: object) -> Opened:
         return Opened.of_columns(file, "NumPy array", fields, [array[name] for name in fields])
     if not array.ndim or not array.size:
         raise InputError(f"{file.title} has the shape {array.shape}, not rows of labels.")
+    if array.ndim == 2 and len(array) == 1:  # a row vector
+        array = array[0]
     columns = array.reshape(len(array), -1).T
     names = [str(i + 1) for i in range(len(columns))]
     opened = Opened.of_columns(file, "NumPy array", names, list(columns))
     return replace(opened, array=array, has_names=False)
 
 
-def open_hdf5(file: File, path: str, _: object, space: Workspace) -> Opened:
-    try:
-        import h5py
-    except ImportError:
-        raise missing_extra("Reading .h5ad and .h5mu", "h5ad") from None
-    with reading_as(file, OBS):
-        return _obs(file, space.enter_context(h5py.File(path, "r")))
+def open_npz(file: File, path: str, wanted: Sequence[ColumnName], space: Workspace) -> Opened:
+    with reading_as(file, "an npz archive"):
+        archive = space.enter_context(np.load(path, allow_pickle=False))
+    return _of_named(file, "NumPy arrays", list(archive), archive.__getitem__)
 
 
-def is_zarr(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, mark)) for mark in (".zgroup", "zarr.json"))
+def open_mat(file: File, path: str, *_: object) -> Opened:
+    from scipy.io import loadmat, whosmat
+
+    def load(name: str) -> Array:
+        return np.asarray(
+            loadmat(path, appendmat=False, variable_names=[name], squeeze_me=True)[name]
+        )
+
+    with reading_as(file, "a MATLAB file"):
+        names = [name for name, _, _ in whosmat(path, appendmat=False)]
+    return _of_named(file, "MATLAB variables", names, load)
 
 
-def open_zarr(file: File) -> Opened:
-    try:
-        import zarr
-    except ImportError:
-        raise missing_extra("Reading a zarr store", "zarr") from None
-    with reading_as(file, OBS):
-        return _obs(file, zarr.open_group(os.path.realpath(file.path), mode="r"))
+def _of_named(file: File, how: str, names: list[str], get: Callable[[str], Array]) -> Opened:
+    """Each array is a column. Features often stand beside the labels, so only those asked for
+    are read.
+    """
 
+    def column(name: str) -> Array:
+        with reading_as(file, how):
+            array = np.atleast_1d(get(name).squeeze())
+        if array.ndim == 1:
+            return array
+        raise InputError(
+            f"{quoted(name)} in {file.title} has the shape {array.shape}, but labels need one "
+            "value for each item.",
+            "Name a vector of labels. If this is a matrix of probabilities, save it by itself as "
+            ".npy.",
+        )
 
-def _obs(file: File, store: Any) -> Opened:
-    obs = store["obs"]
-    column: Callable[[str], Cells]
-    if hasattr(obs, "dtype"):  # before anndata 0.7 it is one array, with its categories elsewhere
-        names = list(obs.dtype.names)
-        records = obs[...]
-
-        def column(name: str) -> Cells:
-            key = f"uns/{name}_categories"
-            return (
-                Coded.nullable(records[name], store[key][...].tolist())
-                if key in store
-                else records[name]
+    def load(places: Sequence[int]) -> list[Cells]:
+        columns = [column(names[place]) for place in places]
+        if len(lengths := set(map(len, columns))) > 1:
+            raise InputError(
+                f"The arrays {examples(names[place] for place in places)} in {file.title} cannot "
+                "be paired.",
+                f"Their lengths are {examples(sorted(lengths))}.",
+                "Name arrays that have one value for each of the same items.",
             )
+        return columns
 
-    else:
-        names = list(dict.fromkeys(map(as_text, [obs.attrs["_index"], *obs.attrs["column-order"]])))
-
-        def column(name: str) -> Cells:
-            return _decoded(obs[name], store)
-
-    def load(place: int) -> Cells:
-        with reading_as(file, OBS):
-            return column(names[place])
-
-    return Opened(file, "obs table", names, lambda places: [*map(load, places)], row_names=0)
+    return Opened(file, how, names, load)
 
 
-def _decoded(node: Any, store: Any) -> Cells:
-    if not hasattr(node, "dtype"):
-        if "codes" in node:
-            return Coded.nullable(node["codes"][...], _decoded(node["categories"], store).tolist())
-        return np.ma.array(node["values"][...], mask=node["mask"][...])
-    if "categories" in node.attrs:  # before anndata 0.8: a reference, or in zarr a path
-        where = node.attrs["categories"]
-        categories = store["obs"][where] if isinstance(where, str) else store[where]
-        return Coded.nullable(node[...], categories[...].tolist())
-    return node[...]
+def open_feather(file: File, path: str, *_: object) -> Opened:
+    try:
+        from pyarrow import feather
+    except ImportError:
+        raise missing_extra("Reading Feather and Arrow files", "arrow") from None
+    with reading_as(file, "Feather"):
+        table = feather.read_table(path, memory_map=True)
+    names = [re.sub(r"^__index_level_\d+__$", "", name) for name in table.column_names]
+    return Opened(file, "Feather", names, lambda places: [table.column(i) for i in places])

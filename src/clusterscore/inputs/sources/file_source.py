@@ -10,7 +10,7 @@ from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.opened import Cells, Opened
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.options import Given
-from clusterscore.inputs.sources.coding import code
+from clusterscore.inputs.sources.coding import code, library
 from clusterscore.inputs.sources.source import HEAD, Source
 from clusterscore.rules.spelling import settled
 from clusterscore.table.labels import Array, Coded, as_number, objects
@@ -84,6 +84,8 @@ class FileSource(Source):
 
     def texts(self, cells: Cells) -> Coded:
         """Each cell as the text that it would be in a CSV file, so a fraction is a label too."""
+        if library(cells) == "pyarrow" and str(cells.type) in ("float", "double"):
+            cells = cells.to_numpy()
         if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
             distinct, codes = np.unique(np.ma.filled(cells, np.nan), return_inverse=True)
             cells = Coded(codes, distinct)
