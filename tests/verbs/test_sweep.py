@@ -94,5 +94,5 @@ def test_a_tree_has_heights_json_and_a_command(write, run_json, tmp_path):
 
 def test_a_file_of_links_is_not_taken_for_a_tree(tmp_path):
     (tmp_path / "links.csv").write_text("left,right,score\na,b,0.9\nb,c,0.2\n")
-    with pytest.raises(cs.InputError, match="If it holds links, name their score"):
+    with pytest.raises(cs.InputError, match="has no ids"):
         cs.sweep([0, 0, 1], tmp_path / "links.csv")

@@ -210,6 +210,8 @@ class Once(Action):
 
 def parse(argv: Sequence[str] | None) -> Namespace:
     words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["evaluate"]:  # its name in Python
+        words[0] = "score"
     root = Parser(
         prog="clusterscore",
         description="Score a clustering against known labels, and say what the score means.",

@@ -112,7 +112,7 @@ def sweep(args: Namespace) -> Job:
     if len(args.files) != 2:
         raise InputError("sweep takes two files: the truth, and the scored links or the tree.")
     merges: Any = _file(args, args.files[1], "pred", id=None, links=False)
-    if pred is not None or args.pred_id or args.pred_format:
+    if pred is not None or args.pred_id:
         ends = args.pred_id or ["#1", "#2"]
         if pred is None or len(ends) != 2:
             raise InputError(

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from io import BufferedReader
+from itertools import islice
 from typing import cast
 
 from clusterscore.errors import InputError
@@ -20,8 +21,10 @@ from clusterscore.files.file import ColumnName, File
 from clusterscore.files.opened import Opened, reading_as
 from clusterscore.files.text import json_forms
 from clusterscore.files.text.delimited import open_delimited
+from clusterscore.files.text.dialect import splittings
 from clusterscore.files.text.lines import Text, byte_blocks, survey
 from clusterscore.files.text.printed import open_printed
+from clusterscore.files.tools.lines import of_rows
 from clusterscore.files.tools.members import open_tool_output
 from clusterscore.files.workspace import Workspace, no_space
 
@@ -75,8 +78,21 @@ def _open_text(text: Text, wanted: Sequence[ColumnName], space: Workspace) -> Op
     return (
         open_tool_output(text, wanted)
         or open_printed(text)
+        or _row_vector(text, wanted)
         or open_delimited(text.without_row_count(), wanted, space)
     )
+
+
+def _row_vector(text: Text, wanted: Sequence[ColumnName]) -> Opened | None:
+    """A single line of labels, as MATLAB saves a row. Some label must recur, unlike in a header."""
+    file = text.file
+    lines = list(islice(filter(str.strip, text.lines()), 2))
+    if wanted or len(lines) != 1 or file.links or file.header:
+        return None
+    cells = splittings(lines, file)[0].rows[0]
+    if len(cells) < 3 or len(set(cells)) == len(cells):
+        return None
+    return of_rows(text, "one row of labels", ["1"], ([cell] for cell in cells))
 
 
 def _local(file: File, space: Workspace) -> str:

@@ -1,5 +1,6 @@
 """How the rows of several sources pair: by id or by position, and never by a guess."""
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
@@ -20,6 +21,8 @@ Ids: TypeAlias = dict[Source, tuple[Column, ...]]
 
 COUNTERS = ("X", "index", "level_0")  # what R and pandas call row numbers that became a column
 
+ID_NAME = re.compile(r"(?i)id|record|node|barcode|item|name")
+
 
 def find_ids(roles: Roles, by_order: bool) -> None:
     """Give several frames or files their id columns, unless they pair by order or by index."""
@@ -34,32 +37,93 @@ def find_ids(roles: Roles, by_order: bool) -> None:
     if not roles.ids:
         if len(first.names) == 1 or all(len(source.names) == 1 for source in others):
             return _refuse_shuffled_numbers(roles)
-        shared = _shared_name(roles)
-        for source in sources:
-            roles.take_ids(source, [source.find(shared)])
+        if _have_the_same_row_numbers(roles):
+            return
+        for source, place in zip(sources, _evident_ids(roles), strict=True):
+            roles.take_ids(source, [place])
     leader, keys = next(iter(roles.ids.items()))
     names = [] if leader.own_ids else [str(leader.names[x.place]) for x in keys if x.place >= 0]
     for source in sources:
         if source not in roles.ids:
-            roles.take_ids(source, _same_ids(source, names, is_truth=source is first))
+            roles.take_ids(source, _same_ids(roles, source, names))
     if len(set(map(len, roles.ids.values()))) > 1:
         raise InputError("Each input must have the same number of id columns.")
 
 
-def _same_ids(source: Source, names: list[str], is_truth: bool) -> list[int]:
+def _same_ids(roles: Roles, source: Source, names: list[str]) -> list[int]:
     """The columns that another source's ids are named after."""
     if names and all(x and not x.isdigit() and named(source.names, x) for x in names):
         return [source.find(name) for name in names]
     if has_own_index(source):
         return [INDEX]
-    advice = f"name its id column with {option('truth_id' if is_truth else 'pred_id')}"
-    if not FLAGS.get():
-        advice = "name its id column with " + ("read(path, id=...)" if source.is_file else "id=")
+    if found := id_of_two_columns(roles, source):
+        return found
+    keyword = "read(path, id=...)" if source.is_file else "id="
+    if FLAGS.get():
+        keyword = option("truth_id" if source is roles.sources[0] else "pred_id")
+    advice = f"Name its id column with {keyword}."
     if source.is_file and len(source.names) == 1:
-        advice = f"if its rows are the items 0, 1... or 1, 2..., say which with {_numbering()}"
+        advice = f"If its rows are the items in order, give their first number with {_numbering()}."
     raise InputError(
-        f"The other input has ids, so {source.title} needs them too: {advice}. "
-        f"{listing(source.names)}"
+        f"The other input has ids, so {source.title} needs them too.", listing(source.names), advice
+    )
+
+
+def id_of_two_columns(roles: Roles, source: Source) -> list[int]:
+    """The id column of a table of an id and a label, if it is plain which is which."""
+    if len(source.names) != 2 or not source.is_file:
+        return []
+    spare = [i for i in (0, 1) if Column(source, i) not in roles.labels]
+    heads = source.head(spare)
+    distinct = [i for i, cells in zip(spare, heads, strict=True) if len(set(cells)) == len(cells)]
+    if len(distinct) == 2:  # the first labels may all differ too
+        distinct = [i for i in distinct if ID_NAME.fullmatch(str(source.names[i]))]
+    if len(distinct) != 1 or (
+        _counts_rows(source, distinct[0]) and source.names[distinct[0]] in (*UNNAMED, *COUNTERS)
+    ):
+        return []
+    return distinct
+
+
+def _counts_rows(source: Source, place: int) -> bool:
+    [cells] = source.head([place])
+    return any(cells == [str(i + start) for i in range(len(cells))] for start in (0, 1))
+
+
+def _have_the_same_row_numbers(roles: Roles) -> bool:
+    """Whether pandas or R saved each with its default index, and no other column can be an id."""
+    sources = roles.sources
+    if not all(source.is_file and source.names[0] in UNNAMED for source in sources):
+        return False
+    if not all(len(source.names) == 2 for source in sources[1:]):
+        return False
+    first, *others = (np.asarray(source.ids(source.load([0])[0])) for source in sources)
+    return _counts_rows(sources[0], 0) and all(np.array_equal(first, other) for other in others)
+
+
+def _evident_ids(roles: Roles) -> list[int]:
+    """Each source's id: the one spare column that all share, or the id of an id and a label."""
+    sources = roles.sources
+    names = (str(sources[0].names[i]) for i in roles.free(sources[0]))
+    shared = [name for name in names if not name.isdigit() and _could_be_id(name, roles)]
+    if len(shared) == 1:
+        return [source.find(shared[0]) for source in sources]
+    found = [place for source in sources for place in id_of_two_columns(roles, source)]
+    if len(found) == len(sources):
+        return found
+    has_row_names = all(source.names[0] in UNNAMED for source in sources)
+    may_be_groups = any(isinstance(x, FileSource) and not x.opened.has_names for x in sources)
+    raise InputError(
+        f"It is unclear how to pair the rows of {' and '.join(x.title for x in sources)}.",
+        "Besides the labels, they share "
+        f"{f'the columns {examples(shared, 6)}' if shared else 'no column of ids'}.",
+        f"To join on the row names, use {option('id', 1)}."
+        if has_row_names
+        else f"Name the id column with {option('id')}.",
+        f"If the rows are in the same order, use {option('by_order', True)}.",
+        f"If each line of a file lists a group's members, use {option('groups', True)}."
+        if may_be_groups
+        else "",
     )
 
 
@@ -106,23 +170,6 @@ def _shuffled_numbers(roles: Roles, source: Source) -> int | None:
     return None
 
 
-def _shared_name(roles: Roles) -> str:
-    first = roles.sources[0]
-    names = (str(first.names[i]) for i in roles.free(first))
-    shared = [name for name in names if not name.isdigit() and _could_be_id(name, roles)]
-    if len(shared) != 1:
-        what = f"the columns {examples(shared, 6)}" if shared else "no column of ids"
-        has_row_names = all(source.names[0] in UNNAMED for source in roles.sources)
-        hint = f" ({option('id', 1)} for the row names)" if has_row_names else ""
-        raise InputError(
-            "It is unclear how to pair the rows of "
-            f"{' and '.join(x.title for x in roles.sources)}: besides the labels they share "
-            f"{what}. Name the id with {option('id')}{hint}, or pair rows with "
-            f"{option('by_order', True)}."
-        )
-    return shared[0]
-
-
 def _could_be_id(name: Hashable, roles: Roles) -> bool:
     places = {x: set(named(x.names, name)) & set(roles.free(x)) for x in roles.sources}
     if not all(places.values()):
@@ -132,12 +179,8 @@ def _could_be_id(name: Hashable, roles: Roles) -> bool:
     if spare < 0:
         return False
 
-    def counts_rows(source: Source) -> bool:
-        [cells] = source.head([min(places[source])])
-        return any(cells == [str(i + start) for i in range(len(cells))] for start in (0, 1))
-
     # Beside other columns that may be the real ids, row numbers would pair by order unasked.
-    return not (spare and name in COUNTERS and all(map(counts_rows, roles.sources)))
+    return not (spare and name in COUNTERS and all(_counts_rows(x, min(places[x])) for x in places))
 
 
 def pair(

@@ -1,5 +1,7 @@
 """From a verb's arguments to a plan."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -70,6 +72,13 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     preds = {name: _named_pred(name, labels, roles) for name, labels in given.items()}
     if len(roles.sources) > 1:
         pairing.find_ids(roles, by_order)
+    elif (
+        first
+        and first not in roles.ids
+        and not by_order
+        and any(map(_has_ids, [request.truth, *given.values()]))
+    ):
+        roles.take_ids(first, pairing.id_of_two_columns(roles, first))
     if first and truth is None:
         truth = roles.take_only(first, request.roles[0])
     if not given and not request.is_truth_only:
@@ -90,19 +99,38 @@ def is_name(value: object) -> bool:
     return isinstance(value, str | int)
 
 
+def _has_ids(labels: Given) -> bool:
+    return isinstance(labels, Links | Source | Mapping)
+
+
 def _with_files_as_data(request: Request) -> Request:
-    """A path or `read(...)` can stand where the truth does, and then so do the clusterings."""
+    """With no `data`, a path or `read(...)` can stand where labels do."""
     truth = request.truth
-    options = request.options
-    if options.get("data") is not None or isinstance(truth, str) or not names_file(truth):
-        return request
     preds = request.preds
-    if request.many and isinstance(preds, Mapping) and any(map(names_file, preds.values())):
-        raise InputError("Files are named after themselves: give them as a list, not as a dict.")
+    options = request.options
+    if options.get("data") is not None:
+        return request
+    if request.many and isinstance(preds, Mapping) and any(map(_is_path, preds.values())):
+        raise InputError(
+            "Files are named after themselves, so they cannot be given in a dict.",
+            "Give them as a list.",
+        )
     files = list(preds) if request.many and isinstance(preds, list | tuple) else [preds]
-    if files and all(map(names_file, files)):
+    are_paths = bool(files) and all(map(_is_path, files))
+    if _is_path(truth) and are_paths:
         return replace(request, truth=None, preds=None, options=options | {"data": [truth, *files]})
-    return replace(request, truth=None, options=options | {"data": truth})
+    if _is_path(truth):
+        return replace(request, truth=None, options=options | {"data": truth})
+    if are_paths and len(files) == 1:
+        return replace(request, preds=None, options=options | {"data": files})
+    return request
+
+
+def _is_path(value: object) -> bool:
+    """A bare word is more likely to be the name of a column, whose `data` was forgotten."""
+    if isinstance(value, str):
+        return os.path.exists(value) or re.search(r"\.[a-zA-Z]\w*$|/", value) is not None
+    return names_file(value)
 
 
 def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Given]]:

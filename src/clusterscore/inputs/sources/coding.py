@@ -96,7 +96,7 @@ def packed(values: Sequence[Any], kind: str) -> Array:
 
 
 def _from_array(values: Array) -> Coded:
-    if values.ndim == 2 and values.shape[1] == 1:
+    if values.ndim == 2 and 1 in values.shape:
         values = np.ravel(values)
     if values.ndim != 1 or values.dtype.names:
         raise not_flat(values.tolist() if values.ndim == 0 else values[:1].tolist())

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from clusterscore.errors import InputError
+from clusterscore.errors import FLAGS, InputError
+from clusterscore.files import columns
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.dataset import open_dataset
 from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
 from clusterscore.inputs.plan.plan import Origin
-from clusterscore.inputs.plan.planning import Request, open_source
+from clusterscore.inputs.plan.planning import Request, links_in, open_source
 from clusterscore.inputs.sources.links import LinkedIds, Links
 from clusterscore.inputs.sources.source import names_file
 from clusterscore.rules import sampling
@@ -19,7 +20,7 @@ from clusterscore.rules.rows import UNSET, Rules, Sample
 from clusterscore.rules.selection import Selection
 from clusterscore.table.counted import Table
 from clusterscore.table.forest import Forest
-from clusterscore.table.labels import Array, Coded
+from clusterscore.table.labels import Array, Coded, Floats, as_number
 from clusterscore.verbs.sweep import (
     every_cut,
     views,  # noqa: F401 - they register themselves
@@ -52,6 +53,8 @@ def sweep(
     (2, [0.0, 1.0, 0.0])
     """
     options = Options(data=data, id=id, exact_ids=exact_ids, ignore=ignore, sample=sample)
+    if names_file(tree):
+        tree = _tree_or_links(tree)
     if isinstance(tree, Links):
         labels, forest, ids, rules, origin = _with_links(truth, tree, options)
     else:
@@ -73,6 +76,26 @@ def sweep(
     return curve
 
 
+def _tree_or_links(file: object) -> Floats | Links:
+    """A linkage matrix has four columns, and scored links have three."""
+    with Workspace() as space:
+        source = open_source(file, "the tree", ["#3"], space)
+        if source.width == 3:
+            return links_in(source, ["#1", "#2", "#3"])
+        if source.width == 4 and all(as_number(cell) is not None for cell in source.head([0])[0]):
+            return np.stack([*map(source.weights, source.load(range(4)))], axis=1)
+    names = (
+        "--pred SCORE --pred-id LEFT --pred-id RIGHT"
+        if FLAGS.get()
+        else "links(left, right, score, data=path)"
+    )
+    raise InputError(
+        f"{source.title} is neither a linkage matrix nor three columns of scored links.",
+        columns.listing(source.names),
+        f"If it holds links, name their columns with {names}.",
+    )
+
+
 def _with_links(
     truth: Labels, links: Links, options: Options
 ) -> tuple[Coded, Forest, Array | None, Rules, Origin]:
@@ -92,15 +115,6 @@ def _with_tree(
 ) -> tuple[Coded, Forest, Array | None, Rules, Origin]:
     if hasattr(truth, "keys") and not hasattr(truth, "index"):
         raise InputError("A tree's leaves have no ids. Give the truth as a sequence in leaf order.")
-    if names_file(tree):
-        with Workspace() as space:
-            source = open_source(tree, "the tree", ["#4"], space)
-            if source.width != 4:
-                raise InputError(
-                    f"{source.title} is no linkage matrix, which has 4 columns. If it holds links, "
-                    "name their score: with --pred in the command, or in links()."
-                )
-            tree = np.stack([*map(source.weights, source.load(range(source.width)))], axis=1)
     with open_dataset(Request(truth, {}, options, is_truth_only=True)) as dataset:
         labels = dataset.rows([]).truth
         origin = dataset.plan.origin(None)

@@ -1,0 +1,67 @@
+"""What a newcomer tries first works, where it has one sensible reading."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clusterscore as cs
+
+Y, P = [1, 1, 1, 2, 2, 2], [0, 1, 0, 0, 1, 1]
+ARI = pytest.approx(-1 / 9)
+
+
+def lines(*rows):
+    return "".join(f"{row}\n" for row in rows)
+
+
+def test_paths_stand_where_labels_do(write):
+    truth = write(lines("label", *Y), "t.csv")
+    pred = write(lines("cluster", *P), "p.csv")
+    assert [cs.evaluate(*x).ari for x in ((truth, pred), (Y, pred), (truth, P))] == [ARI] * 3
+    assert cs.compare(truth, [pred, truth]).clusterings[1].score == ARI
+    with pytest.raises(cs.InputError, match="no file"):
+        cs.evaluate(truth, "absent.csv")
+    with pytest.raises(cs.InputError, match="data="):
+        cs.evaluate("label", "cluster")
+
+
+@pytest.mark.parametrize(
+    ("headers", "row"),
+    [
+        (["id,cluster", "id,cluster"], "r{0},{1}"),
+        (["record,entity", "key,match"], "r{0},{1}"),
+        (["", ""], "h{0}\t{1}"),
+        (["", ""], "{1}\th{0}"),
+        (['"","x"', '"","x"'], '"r{0}",{1}'),
+    ],
+)
+def test_two_files_of_an_id_and_a_label(write, run_json, headers, row):
+    truth = write(lines(headers[0], *map(row.format, range(6), Y)).lstrip("\n"), "t")
+    pred = write(lines(headers[1], *[*map(row.format, range(6), P)][::-1]).lstrip("\n"), "p")
+    for verb in "evaluate", "diff":
+        assert run_json(verb, truth, pred)["scores"]["ari"] == ARI
+
+
+def test_two_files_with_the_default_index_of_pandas(tmp_path):
+    paths = [tmp_path / name for name in ("t.csv", "p.csv", "shuffled.csv")]
+    pd.DataFrame({"label": Y}).to_csv(paths[0])
+    pd.DataFrame({"cluster": P}).to_csv(paths[1])
+    pd.DataFrame({"cluster": P})[::-1].to_csv(paths[2])
+    assert cs.evaluate(*paths[:2]).ari == ARI
+    with pytest.raises(cs.InputError, match="id=1"):
+        cs.evaluate(paths[0], paths[2])
+    assert cs.evaluate(paths[0], paths[2], id=1).ari == ARI
+
+
+def test_a_file_of_scored_links(write, run_json):
+    truth = write(lines("id,entity", "r0,a", "r1,a", "r2,b", "r3,b"), "t")
+    links = write(lines("left,right,score", "r0,r1,0.9", "r2,r3,0.8", "r1,r2,0.2"), "l")
+    assert run_json("sweep", truth, links)["best_threshold"] == 0.8
+    assert cs.sweep(truth, links).best_threshold == 0.8
+
+
+@pytest.mark.parametrize("sep", [" ", ",", "\t"])
+def test_a_row_vector(write, tmp_path, sep):
+    np.save(tmp_path / "p.npy", [P])
+    assert cs.evaluate(np.array([Y]), P).ari == ARI
+    assert cs.evaluate(write(sep.join("aaabbb")), tmp_path / "p.npy").ari == ARI
