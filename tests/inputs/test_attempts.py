@@ -65,3 +65,35 @@ def test_a_row_vector(write, tmp_path, sep):
     np.save(tmp_path / "p.npy", [P])
     assert cs.evaluate(np.array([Y]), P).ari == ARI
     assert cs.evaluate(write(sep.join("aaabbb")), tmp_path / "p.npy").ari == ARI
+
+
+SHARES = np.array([[0.7, 0.3], [0.2, 0.8], [0.6, 0.4], [0.9, 0.1], [0.35, 0.65], [0.45, 0.55]])
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, pd.DataFrame, np.round])
+def test_probabilities_in_memory(form):
+    report = cs.evaluate(Y, form(SHARES))
+    assert (report.ari, "most likely" in str(report)) == (ARI, True)
+    assert cs.evaluate(np.eye(2)[np.array(Y) - 1], form(SHARES)).ari == ARI
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("", "{1} {2}"),
+        (",0,1", "{0},{1},{2}"),
+        ("a,b", "{1},{2}"),
+        ("", "{0}\tfile:/d{0}.txt\t{1}\t{2}"),
+    ],
+)
+def test_probabilities_in_a_file(write, header, row):
+    pred = write(lines(header, *map(row.format, range(6), *SHARES.T)).lstrip("\n"), "p")
+    report = cs.evaluate(write(lines(*Y), "t"), pred)
+    assert (report.ari, "most likely" in report.reading) == (ARI, True)
+
+
+def test_distances_are_not_probabilities():
+    distances = 3 * (1 - SHARES)
+    with pytest.raises(cs.InputError, match="argmin"):
+        cs.evaluate(Y, distances)
+    assert cs.evaluate(Y, distances.argmin(axis=1)).ari == ARI

@@ -169,10 +169,8 @@ def test_each_message_s_advice_gives_the_right_result():
     truth, sets = [0, 0, 1, 1], [{0, 1}, {2, 3}]
     one_hot, shares = np.eye(2)[truth], np.eye(2)[truth] * 0.8 + 0.1
     for given in (truth, shares), (one_hot, shares), (one_hot, one_hot):
-        with pytest.raises(cs.InputError, match="argmax"):
-            cs.evaluate(*given)
-    assert cs.evaluate(truth, shares.argmax(axis=-1)).ari == 1
-    with pytest.raises(cs.InputError, match=r"from_groups\(sets\)"):
+        assert cs.evaluate(*given).ari == 1
+    with pytest.raises(cs.InputError, match=r"from_groups\(groups\)"):
         cs.evaluate(truth, sets)
     communities = SimpleNamespace(communities=sets)  # as cdlib returns them
     for given in cs.from_groups(sets), communities:

@@ -120,18 +120,12 @@ def plain(value: Any) -> Label:
 
 
 def not_flat(item: object) -> InputError:
-    advice = (
-        "Two label maps must be arrays of one shape. For one-hot rows or probabilities, take the "
-        "argmax. For lists of members, use clusterscore.from_groups, or overlap if they overlap."
-    )
-    if isinstance(item, set | frozenset):
-        advice = (
-            "If each set is a group's members, pass clusterscore.from_groups(sets). "
-            "If items are in several groups, use clusterscore.overlap."
-        )
     return InputError(
-        f"Labels must be one-dimensional, one plain value for each item, but hold {quoted(item)}. "
-        + advice
+        "Labels must be one-dimensional, with one plain value for each item.",
+        f"These hold {quoted(item)}.",
+        "If each entry lists a group's members, pass clusterscore.from_groups(groups).",
+        "If items can be in several groups, use clusterscore.overlap.",
+        "If a label has several parts, name their columns in a list, with data=.",
     )
 
 

@@ -105,12 +105,14 @@ class Plan:
     @property
     def reading(self) -> str | None:
         """How the inputs were read and paired, in a line."""
-        sources = [source for source in self.sources if not isinstance(source, Container)]
+        sources = [
+            source for source in self.sources if not isinstance(source, Container) or source.how
+        ]
         skipped = ""
         if self.passed_over:
             skipped = f" Not taken for clusterings: {examples(self.passed_over, 6)}."
         is_join_of_frames = self.joined and sum(not source.own_ids for source in sources) > 1
-        if not any(source.is_file for source in sources) and not is_join_of_frames:
+        if not any(source.how for source in sources) and not is_join_of_frames:
             return skipped.strip() or None
         titled = zip(short_titles(sources), (x.how for x in sources), strict=True)
         parts = [f"{title} ({how})" if how else title for title, how in titled]

@@ -14,9 +14,10 @@ from clusterscore.inputs.plan import checks, pairing
 from clusterscore.inputs.plan.plan import Column, Plan
 from clusterscore.inputs.plan.roles import Roles, candidate_names
 from clusterscore.inputs.sources.coding import library
-from clusterscore.inputs.sources.containers import as_labels, flattened
+from clusterscore.inputs.sources.containers import flattened
 from clusterscore.inputs.sources.file_source import FileSource
 from clusterscore.inputs.sources.links import LinkedIds, Links
+from clusterscore.inputs.sources.probabilities import container_of, with_most_likely
 from clusterscore.inputs.sources.source import Container, Source, names_file, of_frame
 from clusterscore.rules.rows import UNSET, as_list
 
@@ -192,7 +193,7 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
         if len(inputs) == 2:
             titles[1] = "the prediction frame"
     typed = [x for key in ("ignore", "noise") for x in as_list(options.get(key)) if x is not UNSET]
-    sources = []
+    sources: list[Source] = []
     places = []
     for data, title, names in zip(inputs, titles, asked, strict=True):
         own = list(data.id) if isinstance(data, File) and data.id else ids
@@ -206,6 +207,10 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
                     "If the column holds scores, use sweep to choose a threshold.",
                 )
             source = LinkedIds(links_in(source, [*(source.file.id or ("#1", "#2"))]))
+        elif isinstance(source, FileSource) and not (
+            wanted if sources or len(inputs) == 1 else names
+        ):
+            source = with_most_likely(source)
         sources.append(source)
         places.append(source.own_ids or [source.find(name) for name in own])
     roles = Roles(_whole_arrays(sources) if not any(asked) and not request.many else sources)
@@ -246,7 +251,7 @@ def _as_column(title: str, labels: Given, roles: Roles) -> Column:
         return Column(labels, len(labels.names) - 1)
     if len(roles.sources) > 1:
         raise InputError(f"With several inputs in {option('data')}, name each column.")
-    return Column(Container(title, as_labels(labels)), 0)
+    return Column(container_of(title, labels), 0)
 
 
 def _named_pred(name: str, labels: Given, roles: Roles) -> Column:

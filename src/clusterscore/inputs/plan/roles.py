@@ -8,6 +8,7 @@ from clusterscore.errors import InputError, option
 from clusterscore.files.columns import find, listing, named
 from clusterscore.files.file import ColumnName
 from clusterscore.inputs.plan.plan import Column, short_titles
+from clusterscore.inputs.sources.probabilities import MOST_LIKELY
 from clusterscore.inputs.sources.source import Source
 from clusterscore.table.labels import mostly_fractions
 
@@ -72,6 +73,8 @@ class Roles:
 
     def take_only(self, source: Source, role: str) -> Column:
         free = self.free(source) if len(source.names) > 1 else [0]
+        if MOST_LIKELY in source.names and source in self.pred_sources and role != "truth":
+            free = [source.names.index(MOST_LIKELY)]
         if len(free) != 1 or Column(source, free[0]) in self.labels:
             raise InputError(
                 f"Say which column of {source.title} to use, with {option(role)}. "

@@ -7,6 +7,7 @@ import numpy as np
 from clusterscore.errors import InputError, quoted
 from clusterscore.inputs.options import Given
 from clusterscore.inputs.sources.ids import IdFaults
+from clusterscore.rules import shares
 from clusterscore.table.labels import Array
 
 
@@ -53,11 +54,8 @@ def flattened(
     is_map = len(shape) > 2 or (len(shape) == 2 and shape[1] > 1)
     if not is_map or not preds or any(getattr(x, "shape", ()) != shape for x in preds.values()):
         return truth, weights, preds
-    if any(_holds_shares(np.asarray(x)) for x in (truth, *preds.values())):
-        raise InputError(
-            "These rows are one-hot or hold probabilities, not labels. Take argmax(axis=-1) of "
-            "them."
-        )
+    if any(shares.are_shares(np.asarray(x)) for x in (truth, *preds.values())):
+        return truth, weights, preds
     if getattr(weights, "shape", ()) == shape:
         weights = _flat(weights)
     return _flat(truth), weights, {name: _flat(labels) for name, labels in preds.items()}
@@ -65,10 +63,3 @@ def flattened(
 
 def _flat(array: Given) -> Array:
     return np.ravel(array if isinstance(array, np.ndarray) else np.asarray(array))
-
-
-def _holds_shares(array: Array) -> bool:
-    if array.dtype.kind not in "biuf" or not array.size:
-        return False
-    rows = array.reshape(-1, array.shape[-1])
-    return all(np.allclose(x.sum(axis=-1), 1) and x.min() >= 0 for x in (rows[:1], rows))
