@@ -80,9 +80,9 @@ def test_require(run):
         ["--sep", "::"],
     ],
 )
-def test_bad_arguments_exit_2_in_a_line(run, extra):
+def test_bad_arguments_exit_2_with_a_message(run, extra):
     code, out, err = run(*SCORE, *extra)
-    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert (code, out, err.startswith("clusterscore: "), err.count("\n") < 5) == (2, "", True, True)
 
 
 def test_misplaced_rows_stay_text_in_a_spreadsheet(write, run, tmp_path):

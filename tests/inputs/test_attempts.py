@@ -1,5 +1,6 @@
 """What a newcomer tries first works, where it has one sensible reading."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -97,3 +98,36 @@ def test_distances_are_not_probabilities():
     with pytest.raises(cs.InputError, match="argmin"):
         cs.evaluate(Y, distances)
     assert cs.evaluate(Y, distances.argmin(axis=1)).ari == ARI
+
+
+@pytest.mark.parametrize("route", [pd.DataFrame, duckdb.from_df])
+def test_a_label_made_of_several_columns(route):
+    frame = pd.DataFrame(
+        {"top": list("aaabbbb"), "leaf": [*"xxyxxy", None], "p": [0, 0, 1, 2, 2, -1, 2]}
+    )
+    report = cs.evaluate(["top", "leaf"], ["top", "p"], data=route(frame), unassigned="drop")
+    assert [x.label for x in report.classes] == ["a / x", "a / y", "b / x"]
+    assert (report.ari, report.coverage.no_truth, report.coverage.dropped) == (1, 1, 1)
+
+
+def test_the_command_takes_the_parts_of_a_label(write, run_json):
+    path = write(lines("top,leaf,p", "a,x,0", "a,x,0", "b,x,1"))
+    assert (
+        run_json("score", path, "--truth", "top", "--truth", "leaf", "--pred", "p")["n_classes"]
+        == 2
+    )
+
+
+def test_usual_names_are_known_and_slips_get_a_suggestion(write, run):
+    report = cs.evaluate(Y, P)
+    assert (report["acc"], report["adjusted_rand_score"]) == (report.matched_accuracy, report.ari)
+    with pytest.raises(cs.InputError, match="'pair_precision' or 'bcubed_precision'"):
+        report["precision"]
+    with pytest.raises(TypeError, match="Did you mean 'unassigned'"):
+        cs.evaluate(Y, P, unasigned="drop")
+    with pytest.raises(TypeError, match="data="):
+        cs.evaluate(pd.DataFrame({"y": Y, "p": P}), "y", "p")
+    path = write(lines("label,p", "a,1"))
+    assert "Did you mean 'label'" in run("score", path, "--truth", "lable")[2]
+    assert "Did you mean '--truth'" in run("score", path, "--trut", "label")[2]
+    assert run("score", path, "--truth", "label", "--require", "acc>=0.1")[0] == 0

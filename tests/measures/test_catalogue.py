@@ -142,7 +142,7 @@ def test_pair_counts_do_not_overflow(x):
 
 
 def test_an_unknown_measure_lists_the_known():
-    with pytest.raises(cs.InputError, match=r"(?s)no measure 'f1'.*pair_f1"):
+    with pytest.raises(cs.InputError, match=r"(?s)no measure called 'f1'.*pair_f1"):
         cs.evaluate(*TEN)["f1"]
 
 

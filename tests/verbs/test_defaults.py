@@ -123,7 +123,7 @@ def test_a_report_says_what_it_scored(run, run_json):
     assert (found["truth"], found["pred"]) == ("species", "k3")
     assert (found["rules"]["ignore"], found["rules"]["unassigned"]) == (["setosa"], "drop")
     assert "Scored 'k3' against 'species'" in run(*args)[1]
-    assert "--truth takes one value" in run(*args, "--truth", "k2")[2]
+    assert "--top takes one value" in run(*args, "--top", "1", "--top", "2")[2]
 
 
 def test_barcodes_and_gene_counts_are_no_candidates():

@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 
 import clusterscore as cs
 from clusterscore.errors import InputError
+from clusterscore.names import measure_name, suggestion
 
 # Where a message's flag is not simply its Python keyword.
 FLAGS = {
@@ -91,9 +92,11 @@ class Requirement:
         measures = (
             () if verb == "diff" else cs.OVERLAP_MEASURES if verb == "overlap" else cs.MEASURES
         )
-        if found[1] not in (allowed := [*measures, *VERBS[verb].facts]):
-            raise ArgumentTypeError(f"{found[1]!r} is not one of {', '.join(allowed)}")
-        return cls(found[1], found[2], float(found[3]))
+        try:
+            name = measure_name(found[1], [*measures, *VERBS[verb].facts])
+        except InputError as error:
+            raise ArgumentTypeError(str(error)) from None
+        return cls(name, found[2], float(found[3]))
 
     def is_met(self, value: float) -> bool:
         return bool(TESTS[self.test](value, self.bound))
@@ -128,7 +131,8 @@ FORMS = ["groups", "links"]
 # fmt: off
 OPTIONS = {
     "what to score": [
-        Option("--truth", "COL", "the column of known labels", WITH_TRUTH),
+        Option("--truth", "COL...", "the column of known labels; repeat it for a label with "
+        "several parts", WITH_TRUTH),
         Option("--old", "COL", "the column of the old clustering", "diff", "truth"),
         Option("--new", "COL", "the column of the new clustering", "diff"),
         Option("--pred", "COL...", "the column of clusters", "score overlap"),
@@ -196,7 +200,10 @@ OPTIONS = {
 
 class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}. See '{self.prog} --help'.")
+        ending = "" if message.endswith(("?", ".")) else "."
+        raise InputError(
+            message[0].upper() + message[1:] + ending, f"For help, run '{self.prog} --help'."
+        )
 
 
 class Once(Action):
@@ -236,13 +243,18 @@ def parse(argv: Sequence[str] | None) -> Namespace:
         if name in words:
             _add_options(command, name)
     args, rest = root.parse_known_args(words)
-    if any(word.startswith("-") and word != "-" for word in rest):
-        root.error(f"unrecognized arguments: {' '.join(rest)}")
+    if unknown := [word.partition("=")[0] for word in rest if word.startswith("-") and word != "-"]:
+        flags = [
+            x.flag for group in OPTIONS.values() for x in group if args.command in x.verbs.split()
+        ]
+        root.error(f"there is no option {unknown[0]} here. {suggestion(unknown[0], flags)}".strip())
     if not args.command:
         root.print_help()
         return args
     args.files += rest  # each file can stand beside its own options
     args.require = args.require or []
+    if isinstance(args.truth, list) and len(args.truth) == 1:
+        [args.truth] = args.truth
     if len(args.files) == 1 and (args.pred_id or args.pred_format):
         root.error("an option for a second file would be ignored, because there is only one file")
     return args

@@ -72,12 +72,14 @@ def _options(args: Namespace, files: "list[cs.File] | None" = None) -> dict[str,
     }
 
 
-def _one_pred(args: Namespace) -> str | None:
-    if len(args.files) > 2 or len(args.pred or ()) > 1:
+def _one_pred(args: Namespace) -> Any:
+    """Several columns are the parts of one label only where the truth has parts too."""
+    preds = args.pred or [None]
+    if len(args.files) > 2 or (len(preds) > 1 and not isinstance(args.truth, list)):
         raise InputError(
-            f"{args.command} takes one clustering. To rank several, use 'clusterscore compare'."
+            f"{args.command} takes one clustering.", "To rank several, use 'clusterscore compare'."
         )
-    return args.pred[0] if args.pred else None
+    return preds if len(preds) > 1 else preds[0]
 
 
 def _attribute_of(result: object) -> Callable[[str], float]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from clusterscore.errors import InputError, examples, quoted
+from clusterscore.names import closest
 
 
 def position(wanted: object) -> int | None:
@@ -44,7 +45,11 @@ def find(names: Sequence[object], wanted: object, where: str, *, glob: bool = Fa
             )
         return [number - 1]
     if not found:
-        raise InputError(f"There is no column {quoted(wanted)} in {where}. {_hint(names, wanted)}")
+        raise InputError(
+            f"There is no column {quoted(wanted)} in {where}.",
+            listing(names),
+            _nearest(names, wanted),
+        )
     if len(found) > 1 and named(names, wanted):
         places = " and ".join(f"'#{i + 1}'" for i in found)
         raise InputError(
@@ -59,11 +64,7 @@ def listing(names: Sequence[object]) -> str:
     return f"Its {len(names):,} columns are {examples(names, 20)}."
 
 
-def _hint(names: Sequence[object], wanted: object) -> str:
-    from difflib import get_close_matches
-
+def _nearest(names: Sequence[object], wanted: object) -> str:
     by_folded_name = {_folded(name)[:200]: name for name in names}
-    nearest = [
-        by_folded_name[name] for name in get_close_matches(_folded(wanted), by_folded_name, 1)
-    ]
-    return (f"The nearest is {quoted(nearest[0])}. " if nearest else "") + listing(names)
+    found = closest(_folded(wanted), by_folded_name)
+    return f"Did you mean {quoted(by_folded_name[found[0]])}?" if found else ""

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, TypeAlias
 
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.workspace import Workspace
-from clusterscore.inputs import memory
+from clusterscore.inputs import composite, memory
 from clusterscore.inputs.options import Given, Options
 from clusterscore.inputs.plan.pairing import no_order
 from clusterscore.inputs.plan.plan import Origin, Plan
@@ -46,7 +47,21 @@ class Dataset:
             rows = self._engine.all_rows_if_few()
         if rows is not None:
             self._engine = None
-            self._rows = rows.weighed(self._weights_are)
+            self._rows = self._finished(rows)
+
+    def _finished(self, rows: Rows) -> Rows:
+        """An executor's rows, with the parts of each label joined and the weights checked."""
+        plan = self.plan
+        others = iter(rows.per)  # an executor yields the further parts after these columns
+        rows = replace(rows, per=list(islice(others, len(plan.per))))
+        if parts := list(islice(others, len(plan.truth_parts))):
+            rows = replace(rows, truth=composite.joined([rows.truth, *parts], self.rules.unknown))
+        if parts := list(others):
+            rows = replace(
+                rows,
+                preds=[composite.joined([x, *parts], self.rules.no_cluster) for x in rows.preds],
+            )
+        return rows.weighed(self._weights_are)
 
     @property
     def in_memory(self) -> bool:
@@ -55,20 +70,20 @@ class Dataset:
     def rows(self, preds: Sequence[int]) -> Rows:
         """With these clusterings. An engine's rows come grouped."""
         if self._engine:
-            return self._engine.rows(preds).weighed(self._weights_are)
+            return self._finished(self._engine.rows(preds))
         return replace(self._rows, preds=[self._rows.preds[i] for i in preds])
 
     def each_row(self, pred: int) -> Rows:
         """Ungrouped, and with their ids."""
         if self._engine:
-            return self._engine.each_row(pred).weighed(self._weights_are)
+            return self._finished(self._engine.each_row(pred))
         return self.rows([pred])
 
     def table(self, pred: int = 0) -> Table:
         return self.rows([pred]).table().sealed()
 
     def selection(self, pred: int = 0) -> Selected:
-        if self._engine and not self.plan.weight:
+        if self._engine and not self.plan.weight and not self.plan.has_composite_labels:
             from clusterscore.inputs.engine.reduced import select_in
 
             return select_in(self._engine, pred, self.rules)

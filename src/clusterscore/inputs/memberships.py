@@ -203,6 +203,11 @@ def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships
     with Workspace() as space:
         truth, pred = _sources(truth, pred)
         plan = make_plan(Request(truth, pred, options), space)
+        if plan.has_composite_labels:
+            raise InputError(
+                "overlap takes one column of labels for each side.",
+                "Join the parts of a label into one column.",
+            )
         if plan.weight:
             raise InputError("A table of counts does not say which items are in several groups.")
         loaded = memory.Loaded.of(plan)

@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 def rows_of(plan: Plan) -> Rows:
     loaded = Loaded.of(plan)
-    labels = [plan.truth, *plan.preds.values(), *plan.per]
+    labels = plan.label_columns
     coded = side_by_side(loaded.labels, labels, _releases_gil(loaded.cells[plan.truth]))
     weights = plan.weight.source.weights(loaded.cells[plan.weight]) if plan.weight else None
     lengths = {column.source: len(x) for column, x in zip(labels, coded, strict=True)}

@@ -4,9 +4,11 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, TypeVar
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, TypeVar, cast
 
 from clusterscore.files.file import ColumnName, File
+from clusterscore.names import suggestion
 from clusterscore.rules.rows import Policy, Sample, Unset
 from clusterscore.table.weights import WeightsAre
 
@@ -57,7 +59,8 @@ class Options(TypedDict, total=False):
 DESCRIPTIONS: Mapping[str, str] = {
     "truth": (
         "Each item's known class. Give a list, an array, a Series, a dict of id to label, a file "
-        "or `links`, or name a column of `data`."
+        "or `links`, or name a column of `data`. A list of names is a label made of several "
+        "columns."
     ),
     "pred": "Each item's cluster, in any of the forms that the ground truth can take.",
     "old": "Each item's cluster before the change, in any form that `evaluate` takes.",
@@ -104,19 +107,42 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def described(function: F) -> F:
-    """Complete a docstring's list of arguments with the shared ones, in the signature's order."""
-    if function.__doc__ is None:  # Python was run with -OO
-        return function
-    prose, _, rest = inspect.cleandoc(function.__doc__).partition("\n\nArgs:\n")
+    """Give a public function its full docstring, and helpful errors for a call that does not
+    fit.
+    """
+    code = function.__code__
+    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+
+    @wraps(function)
+    def checked(*args: object, **keywords: object) -> object:
+        if len(args) > code.co_argcount:
+            raise TypeError(
+                f"{function.__name__}() takes {code.co_argcount} positional arguments. "
+                "Pass a dataframe by keyword, as in "
+                f"{function.__name__}({', '.join(map(repr, names[: code.co_argcount]))}, "
+                "data=frame)."
+            )
+        if unknown := [name for name in keywords if name not in names]:
+            raise TypeError(
+                f"{function.__name__}() has no option {unknown[0]!r}. "
+                f"{suggestion(unknown[0], names)}".strip()
+            )
+        return function(*args, **keywords)
+
+    if function.__doc__:  # or Python was run with -OO
+        checked.__doc__ = _with_shared_arguments(function.__doc__, names)
+    return cast(F, checked)
+
+
+def _with_shared_arguments(docstring: str, names: Sequence[str]) -> str:
+    prose, _, rest = inspect.cleandoc(docstring).partition("\n\nArgs:\n")
     if not rest:
         prose, mark, examples = prose.partition("\n\n>>>")
         rest = mark + examples
     own, blank, examples = rest.partition("\n\n")
     entries = dict(re.findall(r"(?ms)^    (\w+): (.*?)(?=^    \w|\Z)", own))
-    code = function.__code__
     lines = []
-    for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]:
+    for name in names:
         text = " ".join((entries.get(name) or DESCRIPTIONS[name]).split())
         lines.append(f"    {name}: " + re.sub(r"(.{60,80}) (?=\S.{8})", r"\1\n        ", text))
-    function.__doc__ = "\n".join([prose, "", "Args:", *lines]) + blank + examples
-    return function
+    return "\n".join([prose, "", "Args:", *lines]) + blank + examples

@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 
-from clusterscore.errors import InputError
 from clusterscore.measures import (
     adjusted,
     bcubed,
@@ -18,6 +17,7 @@ from clusterscore.measures import (
     shuffled,
 )
 from clusterscore.measures.assignment import Assignment
+from clusterscore.names import measure_name
 from clusterscore.table.labels import Floats
 from clusterscore.table.summary import Summary, Value
 
@@ -201,6 +201,4 @@ MEASURES = {measure.name: measure for measure in [
 
 
 def measure(name: str) -> Measure:
-    if name not in MEASURES:
-        raise InputError(f"There is no measure {name!r}. Choose from: {', '.join(MEASURES)}.")
-    return MEASURES[name]
+    return MEASURES[measure_name(name, MEASURES)]

@@ -56,13 +56,17 @@ class Plan:
     ]  # a source may borrow those of one whose rows it follows
     joined: bool  # by id, and not by position
     passed_over: Sequence[str] = ()  # columns that were not taken for clusterings
+    truth_parts: tuple[Column, ...] = ()  # the further columns of a label that has several
+    pred_parts: tuple[Column, ...] = ()
     exact_ids: bool = False  # the user's word that ids which look alike are different
 
     @property
     def columns(self) -> list[Column]:
-        """The truth, each clustering, each column of `per`, and the weight."""
-        weight = [self.weight] if self.weight else []
-        return [self.truth, *self.preds.values(), *self.per, *weight]
+        return [*self.label_columns, self.weight] if self.weight else self.label_columns
+
+    @property
+    def has_composite_labels(self) -> bool:
+        return bool(self.truth_parts or self.pred_parts)
 
     @property
     def sources(self) -> list[Source]:
@@ -92,14 +96,20 @@ class Plan:
 
     def origin(self, pred: str | None) -> Origin:
         if pred is None:
-            return Origin(self.truth.name, reading=self.reading)
+            return Origin(_name_of(self.truth, *self.truth_parts), reading=self.reading)
         column = self.preds[pred]
-        name = pred if len(self.preds) > 1 else column.name
+        name = pred if len(self.preds) > 1 else _name_of(column, *self.pred_parts)
         files = [x.file for x in (self.truth.source, column.source) if isinstance(x, FileSource)]
         similar = next((file.similar for file in files if file.similar), None)
         weights = self.weight.name if self.weight else None
         return Origin(
-            self.truth.name, name, weights, self.reading, len(files) == 2, self.passed_over, similar
+            _name_of(self.truth, *self.truth_parts),
+            name,
+            weights,
+            self.reading,
+            len(files) == 2,
+            self.passed_over,
+            similar,
         )
 
     @property
@@ -123,6 +133,14 @@ class Plan:
         elif len(sources) > 1:
             pairing = ", paired by row order"
         return f"Read {' and '.join(parts)}{pairing}.{skipped}"
+
+    @property
+    def label_columns(self) -> list[Column]:
+        return [self.truth, *self.preds.values(), *self.per, *self.truth_parts, *self.pred_parts]
+
+
+def _name_of(*parts: Column) -> str | None:
+    return " + ".join(filter(None, (part.name for part in parts))) or None
 
 
 def _key_name(key: Column) -> str:

@@ -21,6 +21,8 @@ from clusterscore.inputs.sources.probabilities import container_of, with_most_li
 from clusterscore.inputs.sources.source import Container, Source, names_file, of_frame
 from clusterscore.rules.rows import UNSET, as_list
 
+MOST_PARTS = 10  # columns of one label
+
 
 @dataclass(frozen=True)
 class Request:
@@ -33,10 +35,12 @@ class Request:
     per: Sequence[Given] = ()
     roles: tuple[str, str] = ("truth", "pred")  # what messages call the two sides
     is_truth_only: bool = False
+    truth_parts: Sequence[str] = ()  # the further columns of a label that has several
+    pred_parts: Sequence[str] = ()
 
 
 def make_plan(request: Request, space: Workspace) -> Plan:
-    request = _with_files_as_data(request)
+    request = _with_parts(_with_files_as_data(request))
     options = request.options
     by_order = request.options.get("by_order", False)
     if options.get("id") is not None and by_order:
@@ -71,6 +75,10 @@ def make_plan(request: Request, space: Workspace) -> Plan:
         truth = roles.take_label(first, first.find(truth))
     found = [x for name in wanted for x in roles.take_preds(name, glob=request.many)]
     preds = {name: _named_pred(name, labels, roles) for name, labels in given.items()}
+    truth_parts = tuple(
+        roles.take_label(roles.sources[0], roles.sources[0].find(x)) for x in request.truth_parts
+    )
+    pred_parts = tuple(roles.take_preds(name, glob=False)[0] for name in request.pred_parts)
     if len(roles.sources) > 1:
         pairing.find_ids(roles, by_order)
     elif (
@@ -85,7 +93,7 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     if not given and not request.is_truth_only:
         preds = _clusterings(found, truth, roles, request)
 
-    plan = Plan(truth, preds, weight, per, {}, False, roles.passed_over)
+    plan = Plan(truth, preds, weight, per, {}, False, roles.passed_over, truth_parts, pred_parts)
     own_weights = weight.source if weight and isinstance(weight.source, Container) else None
     ids, joined = pairing.pair(plan.sources, roles.ids, by_order, own_weights)
     plan = replace(plan, ids=ids, joined=joined, exact_ids=options.get("exact_ids", False))
@@ -132,6 +140,22 @@ def _is_path(value: object) -> bool:
     if isinstance(value, str):
         return os.path.exists(value) or re.search(r"\.[a-zA-Z]\w*$|/", value) is not None
     return names_file(value)
+
+
+def _with_parts(request: Request) -> Request:
+    """Beside `data`, a short list of distinct texts names the columns of one label."""
+
+    def names_columns(value: Given) -> bool:
+        is_short = isinstance(value, list | tuple) and 0 < len(value) <= MOST_PARTS
+        return is_short and all(type(x) is str for x in value) and len(set(value)) == len(value)
+
+    if request.options.get("data") is None:
+        return request
+    if names_columns(request.truth):
+        request = replace(request, truth=request.truth[0], truth_parts=request.truth[1:])
+    if not request.many and names_columns(request.preds):
+        request = replace(request, preds=request.preds[0], pred_parts=request.preds[1:])
+    return request
 
 
 def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Given]]:

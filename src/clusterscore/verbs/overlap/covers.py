@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted
+from clusterscore.errors import counted
 from clusterscore.inputs.memberships import Memberships
 from clusterscore.inputs.sources.ids import id_order
 from clusterscore.measures import overlapping
 from clusterscore.measures.overlapping import OVERLAP_MEASURES, PAIR_MEASURES
+from clusterscore.names import measure_name
 from clusterscore.table.labels import Floats, Label
 from clusterscore.table.worst import largest_first
 from clusterscore.verbs.notes import Note, about_options
@@ -56,7 +57,7 @@ class Covers(Result):
         self._scores: dict[str, float] = {}
 
     def __getitem__(self, name: str) -> float:
-        _check_name(name)
+        name = measure_name(name, OVERLAP_MEASURES)
         if name not in self._scores:
             self._scores[name] = OVERLAP_MEASURES[name].score(self._cover)  # type: ignore[arg-type]
         return self._scores[name]
@@ -79,7 +80,7 @@ class Covers(Result):
         """The mean over some shuffles of the items, for the two purities; 0 for Omega."""
         if name in ("purity", "inverse_purity"):
             return float(self.shuffles[name].mean())
-        _check_name(name)
+        name = measure_name(name, OVERLAP_MEASURES)
         return 0.0 if name == "omega" else None
 
     @cached_property
@@ -176,13 +177,6 @@ class Covers(Result):
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
         """How many items the `top` classes share with the clusters that fit them best."""
         return self._draw(ax, "table", top)
-
-
-def _check_name(name: str) -> None:
-    if name not in OVERLAP_MEASURES:
-        raise InputError(
-            f"There is no measure {name!r}. Choose from: {', '.join(OVERLAP_MEASURES)}."
-        )
 
 
 add_scores(Covers, OVERLAP_MEASURES)

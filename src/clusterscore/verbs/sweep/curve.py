@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clusterscore.chance.purity import expected_misplaced
-from clusterscore.errors import InputError
 from clusterscore.inputs.plan.plan import Origin
 from clusterscore.measures import majority
+from clusterscore.names import measure_name
 from clusterscore.rules.rows import Coverage
 from clusterscore.rules.selection import Selection
 from clusterscore.table.forest import Forest
@@ -94,9 +94,7 @@ class Sweep(Result):
         return list(about_options([x for x in self._selection.unmatched if x[0] == "ignore"]))
 
     def __getitem__(self, name: str) -> Floats:
-        if name not in self.scores:
-            raise InputError(f"This sweep has no {name!r}. Choose from: {', '.join(self.scores)}.")
-        return self.scores[name]
+        return self.scores[measure_name(name, self.scores)]
 
     def __contains__(self, name: object) -> bool:
         return name in self.scores
