@@ -43,14 +43,18 @@ def test_intervals_cover_the_population(groups, n, follow):
 
 def test_no_interval_where_coverage_is_unknown():
     report = cs.evaluate(*noisy(1000, 4))
-    assert [name for name in cs.MEASURES if report.interval(name)] == SMOOTH
+    assert [name for name in cs.MEASURES if report.interval(name)] == [
+        "purity",
+        "inverse_purity",
+        *SMOOTH,
+    ]
     assert report.interval("ari", 0.99).low < report.interval("ari").low < report.ari
     for labels, name, reason in [
-        (noisy(1000, 4), "purity", "maximum"),
+        (noisy(1000, 4), "macro_f1", "no valid method"),
         (TEN, "ari", "too few"),
-        (noisy(1000, 400), "ari", "tiny groups"),
-        (noisy(400, 20), "nmi", "sparse"),
-        (noisy(1000, 4, follow=1), "ari", "limit"),
+        (noisy(1000, 400), "ari", "fewer than 10"),
+        (noisy(400, 20), "nmi", "small counts"),
+        (noisy(1000, 4, follow=1), "ari", "end of its range"),
     ]:
         report = cs.evaluate(*labels)
         assert report.interval(name) is None

@@ -1,7 +1,7 @@
 """Intervals and paired errors, by the jackknife over cells. docs/choosing.md has their coverage."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,23 +13,17 @@ from clusterscore.measures.catalogue import (
     MEASURES,
     Measure,
 )
+from clusterscore.stats.interval import Interval
 from clusterscore.table.labels import Floats, Ints
 from clusterscore.table.summary import TINY, Summary, Value
 
-LEVEL = 0.05  # how often one of some equal candidates may be called worse
 MIN_ITEMS = 50
 MAX_ITEMS = 10**13  # beyond it, the change from one item is lost to rounding
 COVERS = "the sampling of independent items, not seeds or refits"
 CAVEAT = f"covers {COVERS}: for those, use benchmark."
-TOO_SPARSE = "the table is so sparse that the bias of its entropies is unknown"
+TOO_SPARSE = "the contingency table has too many small counts for its entropies to be estimated"
 
-
-@dataclass(frozen=True, slots=True)
-class Interval:
-    low: float
-    high: float
-    level: float
-    covers: str = f"This {CAVEAT}"
+HAS_SIZES = "the weights are sizes, and a few large items can decide the score"
 
 
 def normal_quantile(probability: float) -> float:
@@ -45,13 +39,13 @@ def _share_in_groups_under(size: int, table: Summary) -> float:
 def why_no_error(measure: Measure, table: Summary) -> str | None:
     """Why the jackknife says nothing about this score, if so."""
     if table.items:
-        return "weights are sizes, and a few large items can make any error too small"
+        return HAS_SIZES
     if measure.family.without_one is None:
-        return f"{measure.name} takes a maximum, which the jackknife cannot follow"
+        return f"no valid method is known for {measure.name}"
     if not MIN_ITEMS <= table.n <= MAX_ITEMS:
         return f"there are too {'few' if table.n < MIN_ITEMS else 'many'} items"
     if _share_in_groups_under(TINY, table) > 0.5:
-        return "most items are in tiny groups, so more items would make new groups"
+        return f"most items are in classes or clusters of fewer than {TINY}"
     return None
 
 
@@ -94,7 +88,7 @@ def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     if measure.family is ADJUSTED_INFORMATION:  # in a population, chance adjusts nothing
         measure = MEASURES["nmi"]
     if table.trivial or measure.score(table) in (0, measure.high):
-        return "the score is at its limit, where the sample shows no spread"
+        return "the score is at the end of its range, where the sample shows no variation"
     table = _with_cells_for(measure, table)
     n = table.n
     k = table.clusters.count
@@ -113,7 +107,7 @@ def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     z = normal_quantile((1 + level) / 2)
     half = z * standard_error(values, items)
     if not half:
-        return "no item changes the score, so the sample shows no spread"
+        return "no item changes the score, so the sample shows no variation"
     high = math.log(min(k, classes)) if measure.name == "mi" else measure.high
     assert measure.family.expected
     chance = float(measure.function(measure.family.expected(table)))

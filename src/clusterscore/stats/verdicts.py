@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clusterscore.stats.jackknife import LEVEL
+from clusterscore.stats.interval import LEVEL
 from clusterscore.table.labels import Floats, Ints, Mask
 
 FEWEST_DATASETS = 6  # with fewer, even a method that wins them all could do so by chance

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from clusterscore.table import luck
 from clusterscore.table.groups import Groups, both_sides
 from clusterscore.table.labels import Array, Coded, Floats, Ints
-from clusterscore.table.summary import Histogram, Summary
+from clusterscore.table.summary import Histogram, Summary, stable_sum
 from clusterscore.table.tally import sum_by
 
 
@@ -81,6 +82,15 @@ class Scored:
         a, b = self.margins
         classes = Histogram(self.classes.sizes, None, self.table_of_class)
         return classes, self.classes.largest(2 * self.amounts / (a + b))
+
+    def total_luck(self, of_clusters: bool) -> float:
+        if of_clusters:
+            return stable_sum(
+                luck.of_groups(self.clusters, self.majorities, self.amounts) * self.cluster_copies
+            )
+        return stable_sum(
+            luck.of_groups(self.classes, self.main_parts, self.amounts, self.cell_copies)
+        )
 
     def whole(self) -> "Scored":
         return self

@@ -91,6 +91,9 @@ class _OneCluster:
         a, b = self.margins
         return self.classes, 2 * b / (a + b)
 
+    def total_luck(self, of_clusters: bool) -> float:
+        return self.whole().total_luck(of_clusters)
+
     def whole(self) -> Scored:
         """Classes of one size stand once, which is all that a single cluster's matching needs."""
         sizes = self.classes.sizes

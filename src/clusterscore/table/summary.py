@@ -98,6 +98,9 @@ class Details(Protocol):
     def best_f1(self) -> tuple[Histogram, Floats]:
         """The classes, and for each entry its F1 with the cluster that fits it best."""
 
+    def total_luck(self, of_clusters: bool) -> float:
+        """How many of the items in the groups' largest cells may be there by chance."""
+
     def whole(self) -> "Scored":
         """Every cell, with its labels."""
 

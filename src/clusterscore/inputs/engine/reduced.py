@@ -17,6 +17,7 @@ from clusterscore.inputs.sources.frames import Frame
 from clusterscore.rules.rows import Census, Policy, Rules
 from clusterscore.rules.sampling import Labelling
 from clusterscore.rules.selection import Selection
+from clusterscore.table import luck
 from clusterscore.table.labels import Array, Coded, Floats, Ints, Label, label_order
 from clusterscore.table.scored import Scored
 from clusterscore.table.summary import Histogram, Summary, Value
@@ -257,6 +258,21 @@ class Reduced:
     def best_f1(self) -> tuple[Histogram, Floats]:
         sizes, f1, times = _histogram(self._classes_with_f1, ["b", "f1"], nw.lit(1))
         return Histogram(sizes, times), f1
+
+    def total_luck(self, of_clusters: bool) -> float:
+        top = nw.col("top")
+        groups, keys = (self._clusters, CLUSTER) if of_clusters else (self._classes, ["t"])
+        copies = nw.col("copies") if of_clusters else nw.lit(1)
+        is_whole = (nw.col("spans") == 1) | (top == 1)  # then its luck needs no cells
+        whole = groups.filter(is_whole).select(luck=copies / top)
+        cells = self._cells.join(groups.filter(~is_whole).select(*keys, "top"), on=keys)
+        cells = cells.with_columns(terms=luck.against(top, n) * alike)
+        mixed = cells.group_by(keys).agg(top.max(), nw.col("terms").sum())
+        mixed = mixed.select(
+            luck=nw.min_horizontal(top.cast(nw.Float64), luck.uncapped(top, nw.col("terms")))
+        )
+        sums = (frames.first(part.select(nw.col("luck").sum()), 1)[0] for part in (whole, mixed))
+        return float(sum(total or 0 for total in sums))
 
     def worst(self, fault: Fault, top: int, parts: int) -> list[Holding]:
         of_clusters = fault == "mixed"

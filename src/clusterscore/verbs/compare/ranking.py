@@ -11,6 +11,7 @@ from clusterscore.errors import quoted
 from clusterscore.inputs.dataset import Dataset
 from clusterscore.measures.catalogue import Measure
 from clusterscore.stats import class_sample, fairness, jackknife
+from clusterscore.stats.interval import LEVEL
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Floats, Ints
 from clusterscore.table.stack import in_one_cluster
@@ -61,9 +62,7 @@ class Ranking:
         # Copies of a candidate, and candidates with no chance of being best, are no contenders.
         distinct = {(gaps[i], errors[i]) for i in errors}
         screen = critical_value(HOPELESS, len(distinct))
-        level = (
-            SAMPLE_LEVEL if not isinstance(self.reports[best], CompleteReport) else jackknife.LEVEL
-        )
+        level = SAMPLE_LEVEL if not isinstance(self.reports[best], CompleteReport) else LEVEL
         z = critical_value(level, sum(gap <= screen * se for gap, se in distinct))
         rows = []
         for i in order:

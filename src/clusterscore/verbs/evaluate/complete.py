@@ -2,8 +2,8 @@
 
 from clusterscore.measures import majority, one_to_one
 from clusterscore.measures.catalogue import BCUBED, MEASURES, Measure
-from clusterscore.stats import jackknife, permutation
-from clusterscore.stats.jackknife import Interval
+from clusterscore.stats import jackknife, permutation, purity
+from clusterscore.stats.interval import Interval
 from clusterscore.table.labels import Label
 from clusterscore.verbs.evaluate import records
 from clusterscore.verbs.evaluate.records import Class, Cluster
@@ -32,6 +32,8 @@ class CompleteReport(Report, samples=[None, "rows"]):
     def _interval(self, measure: Measure, level: float) -> Interval | str:
         if self._lacks_cells_for(measure):
             return TOO_MANY_CELLS
+        if measure.name in purity.NAMES and not self._selection.summary.items:
+            return purity.interval(measure, self._selection.summary, level)
         return jackknife.interval(measure, self._selection.summary, level)
 
     def _p_value(self, measure: Measure, shuffles: int | None, rng: permutation.Seed) -> float:

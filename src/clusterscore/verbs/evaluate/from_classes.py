@@ -7,7 +7,7 @@ from clusterscore.inputs.dataset import Selected
 from clusterscore.inputs.plan.plan import Origin
 from clusterscore.measures.catalogue import Measure
 from clusterscore.stats import class_sample
-from clusterscore.stats.jackknife import Interval
+from clusterscore.stats.interval import Interval
 from clusterscore.table.labels import Floats
 from clusterscore.verbs.evaluate import records
 from clusterscore.verbs.evaluate.records import Class

@@ -13,7 +13,7 @@ from clusterscore.measures.catalogue import MEASURES, Measure, measure
 from clusterscore.rules.rows import UNSET, Coverage, Policy, Rules, Sample
 from clusterscore.rules.selection import Selection
 from clusterscore.stats import permutation
-from clusterscore.stats.jackknife import Interval
+from clusterscore.stats.interval import Interval
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Floats, Label
 from clusterscore.verbs.evaluate.records import Class, Cluster

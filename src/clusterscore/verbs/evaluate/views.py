@@ -11,7 +11,7 @@ from clusterscore.measures import shuffled
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.rules.rows import UNSET, Coverage, Policy
 from clusterscore.stats import class_sample
-from clusterscore.stats.jackknife import CAVEAT
+from clusterscore.stats.interval import Interval
 from clusterscore.table.worst import Fault
 from clusterscore.verbs import presenting
 from clusterscore.verbs.evaluate import figures, group_views
@@ -36,6 +36,12 @@ FATES = {"cluster": "one cluster", "singletons": "a cluster each", "drop": "drop
 
 SCORE = Heading("score", "1 is perfect, but for mutual information and variation of information.")
 CHANCE = Heading("chance", "The mean score of random clusters of the same sizes.")
+
+INTERVAL = Heading(
+    "95% confidence interval",
+    "It allows for the sampling of items, but not for random seeds.",
+    "left",
+)
 SE = Heading("se", "The standard error from the sampling of classes. It is no interval.")
 K = Heading("k", "The number of clusters.")
 PURITY = [
@@ -170,20 +176,29 @@ def _classes_fault(report: Report) -> tuple[str, Fault]:
 
 
 def score_grid(report: Report, everything: bool, title: str = "") -> tuple[Grid, list[Note]]:
-    named = Heading(title, align="left")
     main = FOR_TINY_CLASSES if report._selection.summary.has_tiny_classes else MAIN
     scores, costly = report.all_scores() if everything else ({x: report[x] for x in main}, [])
-    remarks = {"purity": f"floor {number(report.floor)}"}
-    caption = ""
-    if "ari" in scores and (interval := report.interval("ari")):
-        remarks["ari"] = f"95% interval {number(interval.low)} to {number(interval.high)}"
-        caption = f"The interval {CAVEAT}"
     rows = []
-    for x, score in scores.items():
-        chance = ZERO if report.chance(x) == 0 else number(report.chance(x))
-        rows.append([MEASURES[x].title, number(score), chance, remarks.get(x, "")])
-    columns = [named, SCORE, CHANCE, Heading("", align="left")]
-    return Grid(columns, rows, caption=caption), costly
+    for name, score in scores.items():
+        chance = ZERO if report.chance(name) == 0 else number(report.chance(name))
+        has_interval = everything or name in ("purity", "inverse_purity", "ari")
+        rows.append(
+            [
+                MEASURES[name].title,
+                number(score),
+                chance,
+                limits(report.interval(name) if has_interval else None),
+            ]
+        )
+    return Grid(
+        [Heading(title, align="left"), SCORE, CHANCE, INTERVAL],
+        rows,
+        caption=f"The floor of purity is {number(report.floor)}.",
+    ), costly
+
+
+def limits(interval: Interval | None) -> str:
+    return f"{number(interval.low)} to {number(interval.high)}" if interval else ""
 
 
 @presenting.figure.register(CompleteReport)

@@ -1,0 +1,13 @@
+"""A confidence interval, and what it allows for."""
+
+from dataclasses import dataclass
+
+LEVEL = 0.05  # how often one of some equal candidates may be called worse
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    low: float
+    high: float
+    level: float
+    covers: str = "It allows for the sampling of items, but not for random seeds or refits."

@@ -1,0 +1,25 @@
+"""How much of a group's largest cell may be due to chance. docs/methods.md has the reasoning."""
+
+import numpy as np
+
+from clusterscore.table.groups import Groups
+from clusterscore.table.labels import Array, Floats, Ints
+from clusterscore.table.summary import Value
+
+
+def against(top: Value, cell: Value) -> Value:
+    """What one cell adds to the luck of its group's `top` cell. The arguments may be an
+    engine's.
+    """
+    return cell / (top - cell + (top + cell) ** 0.5 / 2)
+
+
+def uncapped(top: Value, against_all: Value) -> Value:
+    """A group's luck, from the sum over all its cells. It can be no more than `top`."""
+    return 1 / top + against_all - against(top, top)
+
+
+def of_groups(groups: Groups, tops: Array, amounts: Array, copies: Ints | int = 1) -> Floats:
+    terms = against(tops[groups.of_cell], amounts) * copies
+    luck: Floats = np.minimum(tops, uncapped(tops, np.bincount(groups.of_cell, terms)))
+    return luck
