@@ -53,7 +53,10 @@ def test_estimates_centre_on_the_whole_and_errors_match_their_spread(name):
     estimates = [report[name] for report in reports]
     assert np.mean(estimates) == pytest.approx(cs.evaluate(truth, preds["eager"])[name], abs=0.004)
     assert np.mean([x.se(name) for x in reports]) == pytest.approx(np.std(estimates), rel=0.2)
-    assert "few largest errors" in reports[0].why_no_interval(name)
+    whole = cs.evaluate(truth, preds["eager"])[name]
+    assert (
+        np.mean([x.interval(name).low <= whole <= x.interval(name).high for x in reports]) >= 0.93
+    )
 
 
 def test_a_comparison_ranks_by_pair_f1_with_paired_errors():
@@ -86,3 +89,10 @@ def test_a_sample_is_suspected_once_over_half_of_the_clusters_are_unlabelled(
     truth = [None if x < unlabelled else x for x in pred[:-1]] + [None]
     with pytest.raises(cs.InputError, match="sample") if is_refused else nullcontext():
         assert cs.evaluate(truth, pred).k == 10 - unlabelled
+
+
+def test_a_sample_with_no_wrong_merge_is_not_certain():
+    pred = np.arange(3000) // 3
+    report = cs.evaluate(np.where(pred < 100, pred, np.nan), pred, sample="classes")
+    assert report.interval("pair_precision").low == pytest.approx(0.025 ** (1 / 100), abs=1e-5)
+    assert "0.964 to 1.000" in str(report)

@@ -96,7 +96,9 @@ DESCRIPTIONS: Mapping[str, str] = {
     ),
     "sample": (
         "How the labelled rows were chosen, if the ground truth covers only some. 'rows' scores "
-        "the labelled rows alone. 'classes' estimates the whole clustering from a random sample "
+        "the labelled rows alone. 'within_clusters' estimates the whole clustering from rows "
+        "that were drawn at random from its clusters, as by `to_label`. 'classes' estimates the "
+        "whole clustering from a random sample "
         "of whole classes, and 'classes_by_size' does so for classes that were found by drawing "
         "rows."
     ),

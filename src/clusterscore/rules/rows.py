@@ -18,7 +18,7 @@ from clusterscore.table.labels import (
 )
 
 Policy: TypeAlias = Literal["cluster", "singletons", "drop"]
-Sample: TypeAlias = Literal["rows", "classes", "classes_by_size"]
+Sample: TypeAlias = Literal["rows", "within_clusters", "classes", "classes_by_size"]
 
 
 class Unset(Enum):
@@ -77,7 +77,9 @@ class Rules:
     def __post_init__(self) -> None:
         for name, kind in ("unassigned", Policy), ("sample", Sample):
             if (value := getattr(self, name)) not in (None, *get_args(kind)):
-                raise InputError(f"{option(name, value)} is not one of {examples(get_args(kind))}.")
+                raise InputError(
+                    f"{option(name, value)} is not one of {examples(get_args(kind), 9)}."
+                )
         for name in "ignore", "noise":  # an iterator could be read only once
             if getattr(self, name) is not UNSET:
                 object.__setattr__(self, name, as_list(getattr(self, name)))
@@ -85,6 +87,11 @@ class Rules:
     @property
     def samples_classes(self) -> bool:
         return self.sample in ("classes", "classes_by_size")
+
+    @property
+    def estimates(self) -> bool:
+        """Whether the labelled rows are to stand for the whole clustering."""
+        return self.sample not in (None, "rows")
 
     def suspects(self, labels: Array) -> Mask:
         """The labels that `unknown` or `noisy` could pick out."""

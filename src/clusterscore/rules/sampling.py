@@ -30,6 +30,21 @@ class Labelling:
         """The unlabelled rows that share a cluster with a labelled one."""
         return int(self.times @ np.where(self.labelled > 0, self.sizes - self.labelled, 0))
 
+    @property
+    def is_uneven(self) -> bool:
+        """Whether most rows are unlabelled, and some clusters far more often than chance allows.
+
+        This is a chi-squared test that stays valid when few labelled rows are expected in a
+        cluster.
+        """
+        share = int(self.times @ self.labelled) / max(int(self.times @ self.sizes), 1)
+        if share >= 0.5:
+            return False
+        expected = share * self.sizes
+        excess = ((self.labelled - expected) ** 2 - self.labelled * (1 - share)) / (expected + 1)
+        spread = np.sqrt(self.times @ (2 * (expected / (expected + 1)) ** 2))
+        return bool(self.times @ excess > 5 * spread + 10)
+
 
 def looks_like_classes(clusters: Value, unlabelled_clusters: Value, hidden: Value) -> Value:
     """Whether whole classes may have been labelled, in which case hidden rows are wrong merges."""
@@ -41,14 +56,40 @@ def check(labelling: Labelling) -> None:
     counts = labelling.clusters, labelling.unlabelled_clusters, labelling.hidden
     if looks_like_classes(*counts):
         raise unstated_sample(*counts)
+    if labelling.is_uneven:
+        shares = labelling.labelled / labelling.sizes
+        least, most = (np.lexsort((-labelling.sizes, x))[0] for x in (shares, -shares))
+        raise _unstated(
+            f"One cluster has labels for {labelling.labelled[most]:,} of its "
+            f"{labelling.sizes[most]:,} rows, and another for {labelling.labelled[least]:,} of "
+            f"{labelling.sizes[least]:,}."
+        )
 
 
 def unstated_sample(clusters: int, unlabelled_clusters: int, hidden: int) -> InputError:
+    return _unstated(
+        f"{unlabelled_clusters:,} of {clusters:,} clusters have no labelled row, and the other "
+        f"clusters hold {counted(hidden, 'unlabelled row')}."
+    )
+
+
+def _unstated(evidence: str) -> InputError:
     return InputError(
         "The ground truth looks like a sample, and the scores depend on how it was drawn.",
-        f"{unlabelled_clusters:,} of {clusters:,} clusters have no labelled row, and the other "
-        f"clusters hold {counted(hidden, 'unlabelled row')}.",
+        evidence,
+        "If rows were picked at random from the clusters, use "
+        f"{option('sample', 'within_clusters')}.",
         f"If whole classes were labelled, use {option('sample', 'classes')}, or "
-        f"{option('sample', 'classes_by_size')} if the classes were found by drawing rows.",
+        f"{option('sample', 'classes_by_size')} if they were found by drawing rows.",
         f"To score only the labelled rows, use {option('sample', 'rows')}.",
     )
+
+
+def refuse_within_clusters(sample: object, verb: str) -> None:
+    if sample == "within_clusters":
+        raise InputError(
+            f"{verb} cannot use {option('sample', sample)}, because such rows estimate only the "
+            "clustering that they were drawn from.",
+            "To score several clusterings on one sample, draw its rows uniformly and use "
+            f"{option('sample', 'rows')}.",
+        )

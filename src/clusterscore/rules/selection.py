@@ -46,9 +46,10 @@ class Selection:
 
     @classmethod
     def of(cls, table: Table, rules: Rules) -> "Selection":
-        if table.sizes and rules.samples_classes:
+        if table.sizes and rules.estimates:
             raise InputError(
-                f"{option('sample', rules.sample)} cannot take weights that are sizes."
+                f"{option('sample', rules.sample)} cannot take weights that are sizes.",
+                f"Leave out the weights, or use {option('sample', 'rows')}.",
             )
         unknown = rules.unknown(table.classes.labels)
         return cls(table, rules, unknown, rules.no_cluster(table.clusters.labels))

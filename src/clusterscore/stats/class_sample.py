@@ -3,11 +3,17 @@
 Each measure is a ratio of two sums over the classes, of terms y and x.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from clusterscore.measures import bcubed
+from clusterscore.measures.bcubed import Means
 from clusterscore.measures.ratio import ratio
+from clusterscore.rules.sampling import Labelling
+from clusterscore.stats import binomial
+from clusterscore.stats.interval import Interval
 from clusterscore.table.labels import Array, Floats, Ints
 from clusterscore.table.scored import Scored
 from clusterscore.table.summary import Value
@@ -15,11 +21,14 @@ from clusterscore.table.summary import Value
 RATIOS = ("pair_precision", "pair_recall", "pair_f1", "bcubed_precision", "bcubed_recall")
 NAMES = (*RATIOS, "bcubed_f1")
 
+COVERS = "It allows for the choice of the classes that were labelled, but not for wrong labels."
+
 
 @dataclass(frozen=True)
 class Estimate:
     value: Value
     influence: Floats  # each class's residual over the mean x; along the last axis
+    shares: Floats  # each class's share of the sum of x
 
     @property
     def se(self) -> float | None:
@@ -29,6 +38,38 @@ class Estimate:
 def standard_error(influence: Floats) -> float | None:
     m = len(influence)
     return float(np.sqrt((influence**2).sum() / (m * (m - 1)))) if m > 1 else None
+
+
+def interval(
+    name: str, found: Mapping[str, Estimate], labelling: Labelling | None, level: float
+) -> Interval:
+    """Binomial limits, widened for clusters that are larger than any that the sample reached."""
+    if name == "bcubed_f1":
+        sides = [
+            interval(x, found, labelling, level) for x in ("bcubed_precision", "bcubed_recall")
+        ]
+        means = Means(
+            np.array([sides[0].low, sides[0].high]), np.array([sides[1].low, sides[1].high])
+        )
+        low, high = bcubed.f1(means).tolist()
+        return Interval(low, high, level, COVERS)
+    estimate = found[name]
+    share = float(estimate.value)
+    if estimate.se is None or not (worst := float((estimate.shares**2).sum())):
+        return Interval(0.0, 1.0, level, COVERS)
+    n = binomial.effective_trials(share, estimate.se**2, worst)
+    unseen = _unseen(labelling, of_pairs=name.startswith("pair")) if labelling else 0.0
+    low = (1 - unseen) * binomial.low(share, n, level)
+    high = (1 - unseen) * binomial.high(share, n, level) + unseen
+    return Interval(low, high, level, COVERS)
+
+
+def _unseen(labelling: Labelling, of_pairs: bool) -> float:
+    """The share of the pairs, or of the rows, in clusters larger than any with a labelled row."""
+    sizes = labelling.sizes
+    amounts = labelling.times * (sizes * (sizes - 1.0) if of_pairs else sizes)
+    is_larger = sizes > sizes[labelling.labelled > 0].max(initial=0)
+    return float(ratio(amounts @ is_larger, amounts.sum(), 0.0))
 
 
 def of_table(table: Scored, by_size: bool) -> dict[str, Estimate]:
@@ -76,11 +117,11 @@ def _ratio(y: Floats, x: Floats) -> Estimate:
     scale = np.where(mean_x > 0, mean_x, 1)
     influence = (y - r * x) / scale
     bias = (x / scale * influence).sum(axis=-1) / max(m * (m - 1), 1)
-    return Estimate(np.clip(r[..., 0] + bias, 0, 1), influence)
+    return Estimate(np.clip(r[..., 0] + bias, 0, 1), influence, x / (scale * m))
 
 
 def _harmonic_mean(precision: Estimate, recall: Estimate) -> Estimate:
     p = precision.value[..., None]
     r = recall.value[..., None]
     influence = 2 * (r**2 * precision.influence + p**2 * recall.influence) / (p + r) ** 2
-    return Estimate((2 * p * r / (p + r))[..., 0], influence)
+    return Estimate((2 * p * r / (p + r))[..., 0], influence, precision.shares)

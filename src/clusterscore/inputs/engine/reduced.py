@@ -57,7 +57,7 @@ def select_in(engine: Engine, pred: int, rules: Rules) -> "Selection | Reduced":
         return reduced.selection
     if reduced.census.no_truth and frames.totals(cells, p.is_null())[0]:
         engine.check_join()
-    if rules.samples_classes:
+    if rules.estimates:
         return reduced.labelled_part()
     engine.space.outlive(engine)
     return reduced

@@ -63,7 +63,7 @@ def benchmark(
         unassigned=unassigned,
         sample=sample,
     )
-    if rules_in(options).samples_classes:
+    if rules_in(options).estimates:
         raise InputError(
             f"A benchmark takes only {option('sample', 'rows')}. For a sample of classes, use "
             "compare."

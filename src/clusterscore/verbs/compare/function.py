@@ -10,6 +10,7 @@ from clusterscore.inputs.dataset import Dataset, open_dataset, rules_in
 from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
 from clusterscore.inputs.plan.planning import Request
 from clusterscore.measures.catalogue import measure
+from clusterscore.rules import sampling
 from clusterscore.rules.rows import UNSET, Policy, Sample
 from clusterscore.table.counted import Table
 from clusterscore.table.weights import WeightsAre
@@ -63,6 +64,7 @@ def compare(
         unassigned=unassigned,
         sample=sample,
     )
+    sampling.refuse_within_clusters(sample, "compare")
     is_sample = rules_in(options).samples_classes
     ranker = measure(by or ("pair_f1" if is_sample else "ari"))
     shown = names_to_show(show, [])

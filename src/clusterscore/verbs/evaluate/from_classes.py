@@ -18,7 +18,6 @@ from clusterscore.verbs.result import Json
 
 class ClassSampleReport(Report, samples=["classes", "classes_by_size"]):
     _measures = class_sample.NAMES
-    _ranked_by = "pair_f1"
 
     def _start(self, selection: Selected, origin: Origin) -> None:
         super()._start(selection, origin)
@@ -48,7 +47,9 @@ class ClassSampleReport(Report, samples=["classes", "classes_by_size"]):
         return self._estimates[measure.name].influence
 
     def _interval(self, measure: Measure, level: float) -> Interval | str:
-        return "a sample of classes often misses the few largest errors"
+        return class_sample.interval(
+            measure.name, self._estimates, self._selection.census.labelling, level
+        )
 
     def _classes(self) -> list[Class]:
         return records.as_records(Class, records.class_columns(self._selection.scored))

@@ -116,7 +116,7 @@ def about_rows(selection: Selected) -> Iterator[Note]:
     if has_default_noise(selection):
         labels = selection.noise_labels
         others = ""
-        if not rules.samples_classes:
+        if not rules.estimates:
             others = (
                 f" ARI would be {number(score_under(selection, 'singletons', 'ari'))} with a "
                 "cluster for each noise item, and "

@@ -76,8 +76,7 @@ class Report(Result):
     bcubed_f1: float
 
     _kinds: ClassVar[dict[Sample | None, "type[Report]"]] = {}
-    _measures: ClassVar[Collection[str]] = MEASURES  # that this kind can give
-    _ranked_by: ClassVar[str] = "ari"
+    _measures: Collection[str] = MEASURES  # that this kind can give
 
     def __init_subclass__(cls, samples: Collection[Sample | None] = ()) -> None:
         Report._kinds |= dict.fromkeys(samples, cls)

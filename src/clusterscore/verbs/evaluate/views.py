@@ -42,7 +42,6 @@ INTERVAL = Heading(
     "It allows for the sampling of items, but not for random seeds.",
     "left",
 )
-SE = Heading("se", "The standard error from the sampling of classes. It is no interval.")
 K = Heading("k", "The number of clusters.")
 PURITY = [
     Heading("Purity", MEASURES["purity"].meaning),
@@ -201,6 +200,14 @@ def limits(interval: Interval | None) -> str:
     return f"{number(interval.low)} to {number(interval.high)}" if interval else ""
 
 
+def in_percent(interval: Interval | None) -> str:
+    return f"{percent(interval.low)} to {percent(interval.high)}" if interval else ""
+
+
+def chance_cell(chance: float | None) -> str:
+    return ZERO if chance == 0 else "" if chance is None else number(chance)
+
+
 @presenting.figure.register(CompleteReport)
 def figure(report: Report, kind: str, top: int | None, order: str = "match") -> Figure:
     levels = f"chance {number(report.chance('purity'))}, floor {number(report.floor)}"
@@ -216,16 +223,16 @@ def sections(report: Report, top: int | None) -> list[Section]:
     if report._selection.has_all_cells:
         figures = [figure(report, kind, top or None) for kind in ("table", "clusters")]
         found.append(Section("Pictures", figures=figures))
-    found.append(_every_group(report, "Clusters", "mixed", "most misplaced items"))
+    found.append(every_group(report, "Clusters", "mixed", "most misplaced items"))
     fault = _classes_fault(report)[1]
     order = "most items outside their main cluster" if fault == "split" else "lowest F1"
-    found.append(_every_group(report, "Classes", fault, order))
+    found.append(every_group(report, "Classes", fault, order))
     if report.coverage.unassigned:
         found.append(_under_each_policy(report))
     return [*found, _every_measure(report)]
 
 
-def _every_group(report: Report, title: str, fault: Fault, order: str) -> Section:
+def every_group(report: Report, title: str, fault: Fault, order: str) -> Section:
     table = report._selection.summary
     groups, largest = (
         (table.clusters, table.details.majorities)

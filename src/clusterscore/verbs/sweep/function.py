@@ -53,6 +53,7 @@ def sweep(
     (2, [0.0, 1.0, 0.0])
     """
     options = Options(data=data, id=id, exact_ids=exact_ids, ignore=ignore, sample=sample)
+    sampling.refuse_within_clusters(sample, "sweep")
     if names_file(tree):
         tree = _tree_or_links(tree)
     if isinstance(tree, Links):
