@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from clusterscore.verbs.diff.function import diff
     from clusterscore.verbs.evaluate.function import evaluate
     from clusterscore.verbs.evaluate.report import Report
+    from clusterscore.verbs.labelling import to_label
     from clusterscore.verbs.listing import misplaced, moved
     from clusterscore.verbs.overlap.covers import Covers
     from clusterscore.verbs.overlap.function import overlap
@@ -55,6 +56,7 @@ __all__ = [
     "overlap",
     "read",
     "sweep",
+    "to_label",
 ]
 
 # Names load on first use, so that the command starts at once and imports only its own verb.
@@ -73,6 +75,7 @@ _HOMES = {
     "verbs.compare.function": ["compare"],
     "verbs.overlap.covers": ["Covers"],
     "verbs.overlap.function": ["overlap"],
+    "verbs.labelling": ["to_label"],
     "verbs.listing": ["misplaced", "moved"],
     "verbs.evaluate.report": ["Report"],
     "verbs.evaluate.function": ["evaluate"],

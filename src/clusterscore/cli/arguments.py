@@ -27,6 +27,8 @@ FLAGS = {
     "groups": "--truth-format groups or --pred-format groups",
 }
 TESTS = {">=": ge, "<=": le, ">": gt, "<": lt, "==": eq}
+SCORING = "score compare sweep benchmark diff overlap"
+ALL = f"{SCORING} to-label"
 CLOSING = """
 A column is a name, or a number from 1. Give a list option once for each value.
 Exit codes: 0 done, 1 a --require is not met, 2 bad input."""
@@ -74,6 +76,11 @@ VERBS = {
         ["complexes.txt found.txt --truth-format groups --pred-format groups",
          "community.dat tp --truth-id 1 --truth 2"],
         ("n", "k", "n_classes")),
+    "to-label": Verb(
+        "Which rows should I label, to find this clustering's purity?",
+        "FILE --pred COL > SHEET",
+        ["result.csv --pred cluster --id id --rows 500 > sheet.csv"],
+        ()),
 }
 # fmt: on
 
@@ -113,7 +120,7 @@ class Option:
     flag: str
     takes: str | list[str] | None  # a value's name, with "..." if it may repeat; or its choices
     help: str
-    verbs: str = "score compare sweep benchmark diff overlap"
+    verbs: str = SCORING
     dest: str = ""
     type: Callable[[str], object] = str
 
@@ -135,7 +142,10 @@ OPTIONS = {
         "several parts", WITH_TRUTH),
         Option("--old", "COL", "the column of the old clustering", "diff", "truth"),
         Option("--new", "COL", "the column of the new clustering", "diff"),
-        Option("--pred", "COL...", "the column of clusters", "score overlap"),
+        Option("--pred", "COL...", "the column of clusters", "score overlap to-label"),
+        Option("--rows", "N", "about how many rows to pick (default: 500)", "to-label", "n_rows",
+               type=_from_zero),
+        Option("--seed", "N", "a seed, to pick the same rows again", "to-label", type=_from_zero),
         Option("--pred", "COL...", "the column of the links' scores", "sweep"),
         Option("--pred", "GLOB...", "a column or glob of clusterings (default: all)", RANKS),
         Option("--method", "NAME GLOB...", "a method, whose runs are these columns", "benchmark"),
@@ -143,7 +153,8 @@ OPTIONS = {
         Option("--by", "MEASURE", "the measure to rank by (default: ari)", RANKS),
     ],
     "pairing files": [
-        Option("--id", "COL...", "the id column of every file"),
+        Option("--id", "COL...", "the id column of every file",
+               ALL),
         Option("--truth-id", "COL...", "the id column of the truth's file", TWO_FILES),
         Option("--pred-id", "COL...", "the other files' id column; links have two", TWO_FILES),
         Option("--old-id", "COL...", "the id column of the old file", "diff", "truth_id"),
@@ -160,14 +171,16 @@ OPTIONS = {
         Option("--weights-are", ["counts", "sizes"], "repeated rows, or items' sizes", TABLES),
         Option("--ignore", "LABEL...", "a truth label that means unknown ('' for no label)"),
         Option("--noise", "LABEL...", "a cluster label that means none (default: -1; '' for none)",
-               f"{TABLES} overlap"),
+               f"{TABLES} overlap to-label"),
         Option("--unassigned", ["cluster", "singletons", "drop"],
-               "what rows with noise or no cluster become", TABLES),
+               "what rows with noise or no cluster become", f"{TABLES} to-label"),
         Option("--sample", ["rows", "within_clusters", "classes", "classes_by_size"],
                "how the labelled rows were chosen, if only some are",
                "score compare sweep benchmark"),
-        Option("--similar", ["merge", "keep"], "labels that differ only in case, spacing or form"),
-        Option("--na", "TEXT...", "a text that means missing, in place of NA, NaN, null..."),
+        Option("--similar", ["merge", "keep"], "labels that differ only in case, spacing or form",
+               ALL),
+        Option("--na", "TEXT...", "a text that means missing, in place of NA, NaN, null...",
+               ALL),
     ],
     "reading files": [
         Option("--truth-format", FORMS, "one group a line, or one pair of ids a row", TWO_FILES),
@@ -176,11 +189,16 @@ OPTIONS = {
                "diff", "truth_format"),
         Option("--new-format", FORMS, "likewise", "diff", "pred_format"),
         Option("--matrix", ["classes", "clusters"], "the file is counts, with these rows", "score"),
-        Option("--header", ["both", "truth", "pred", "none"], "which files have a header"),
-        Option("--sep", "SEP", "the separator: a character, tab, space or none"),
-        Option("--no-quotes", None, "read a quote mark as text like any other"),
-        Option("--encoding", "NAME", "the text encoding"),
-        Option("--sheet", "SHEET", "a workbook's sheet, by name or number"),
+        Option("--header", ["both", "truth", "pred", "none"], "which files have a header",
+               ALL),
+        Option("--sep", "SEP", "the separator: a character, tab, space or none",
+               ALL),
+        Option("--no-quotes", None, "read a quote mark as text like any other",
+               ALL),
+        Option("--encoding", "NAME", "the text encoding",
+               ALL),
+        Option("--sheet", "SHEET", "a workbook's sheet, by name or number",
+               ALL),
     ],
     "output": [
         Option("--json", None, "print JSON"),

@@ -1,5 +1,6 @@
 """The files that the command writes. Each appears whole or not at all, and never over an input."""
 
+import io
 import os
 import re
 import shutil
@@ -8,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from clusterscore.display.strings import visible
 from clusterscore.errors import InputError
 
 
@@ -77,6 +79,16 @@ def to_stdout(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):  # that only means the reader has had enough
             raise InputError(f"Standard output cannot be written: {error.strerror}.") from None
+
+
+def csv_to_stdout(csv: str) -> None:
+    """A file gets every character as UTF-8. A terminal must not get control characters."""
+    text = csv.replace("\r\n", "\n").removesuffix("\n")
+    if sys.stdout is not None and sys.stdout.isatty():
+        text = "\n".join(map(visible, text.split("\n")))
+    elif isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    to_stdout(text)
 
 
 def to_stderr(text: str) -> None:

@@ -17,6 +17,8 @@ def run(argv: Sequence[str] | None) -> int:
     spelling = errors.FLAGS.set(arguments.FLAGS)
     try:
         args = arguments.parse(argv)
+        if args.command == "to-label":
+            return _write_sheet(args)
         return _run(args) if args.command else 0
     except (InputError, ImportError, OSError, MemoryError) as error:
         cause = error
@@ -32,6 +34,14 @@ def run(argv: Sequence[str] | None) -> int:
 def _complain(message: str) -> None:
     lines = map(visible, message.split("\n"))
     output.to_stderr("clusterscore: " + "\n  ".join(lines) + "\n")
+
+
+def _write_sheet(args: Namespace) -> int:
+    with progress_bar.shown(), progress.stage("Reading"):
+        sheet, advice = verbs.to_label(args)
+    output.csv_to_stdout(output.for_excel(sheet))
+    output.to_stderr("".join(visible(line) + "\n" for line in advice.splitlines()))
+    return 0
 
 
 def _run(args: Namespace) -> int:

@@ -1,5 +1,6 @@
 """Each command as calls to the public functions."""
 
+import shlex
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -156,3 +157,38 @@ def overlap(args: Namespace) -> Job:
 
 
 VERBS = {verb.__name__: verb for verb in (score, compare, sweep, benchmark, diff, overlap)}
+
+
+def to_label(args: Namespace) -> tuple[str, str]:
+    """The sheet, and the command that scores it."""
+    if len(args.files) > 1:
+        raise InputError("to-label takes one file, which holds the clustering.")
+    options = _options(args) | {"data": _file(args, args.files[0], "pred")}
+    n = 500 if args.n_rows is None else args.n_rows
+    rows = cs.to_label(_one_pred(args), n, rng=args.seed, **options)
+    words = [
+        "clusterscore",
+        "score",
+        "sheet.csv",
+        args.files[0],
+        "--truth",
+        "class",
+        "--pred",
+        rows.pred,
+    ]
+    for title, column in zip(rows.id_titles, rows.id_columns, strict=False):
+        words += ["--id", title] if title == column else ["--truth-id", title, "--pred-id", column]
+    if not rows.id_columns:
+        words += ["--truth-id", rows.id_titles[0], "--number-from", "0"]
+    for name in "noise", "na", "unassigned", "similar":
+        if (given := getattr(args, name)) is not None:
+            words += [
+                f"--{name}={value}" for value in (given if isinstance(given, list) else [given])
+            ]
+    advice = (
+        f"Picked {len(rows):,} rows. Fill in the sheet's 'class' column from the top, as far as "
+        "you can.\n"
+        "If the sheet is saved as sheet.csv, score it with:\n"
+        f"  {shlex.join(words)} --sample within_clusters\n"
+    )
+    return rows.to_csv(), advice

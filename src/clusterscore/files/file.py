@@ -37,6 +37,7 @@ class File:
     number_from: int | None = None
     strip_id: str | None = None
     has_own_na: bool = False  # whether the user set `na`
+    has_guarded_ids: bool = False  # whether a leading apostrophe only guards an id
     # A pipe can be read only once, so its copy is kept here, and lasts as long as this does.
     copies: list[tuple[str, Workspace]] = field(default_factory=list, repr=False, compare=False)
 
@@ -54,6 +55,8 @@ class File:
         return None if not text or text in self.na else text
 
     def stripped(self, id: str | None) -> str | None:
+        if id and self.has_guarded_ids:
+            id = id.removeprefix("'")
         if id is None or not self.strip_id:
             return id
         if id.endswith(self.strip_id):
@@ -79,6 +82,8 @@ class File:
     def id_sql(self, cell: str, kind: str, is_trimmed: bool = False) -> str:
         """The SQL for a cell as an id: its label, without the affix in `strip_id`."""
         text = f"({self.label_sql(cell, kind, is_trimmed)})"
+        if self.has_guarded_ids:
+            text = f"regexp_replace({text}, '^' || chr(39), '')"
         if not self.strip_id:
             return text
         affix = literal(self.strip_id)

@@ -14,6 +14,7 @@ import numpy as np
 
 from clusterscore import progress
 from clusterscore.errors import InputError
+from clusterscore.table.labels import Coded, objects
 from clusterscore.table.threads import side_by_side
 
 if TYPE_CHECKING:
@@ -149,6 +150,19 @@ def fetch_columns(relation: "DuckDBPyRelation") -> list[Any]:
         np.array(x, "M8[ns]") if kind == "TIMESTAMP_NS" else x
         for x, kind in zip(columns, kinds, strict=True)
     ]
+
+
+def fetch_coded(held: "DuckDBPyRelation", column: str) -> Coded:
+    """A long column with few distinct values. Each value is fetched once, and its rows by a
+    hash.
+    """
+    [hashes] = fetch_columns(held.project(f"hash({column})"))
+    known, values = fetch_columns(held.aggregate(f"hash({column}), {column}", column))
+    order = np.argsort(known)
+    if (known[order][1:] == known[order][:-1]).any():
+        return Coded.of([value for (value,) in held.project(column).fetchall()])
+    labels = objects(values if isinstance(values, list) else values.tolist())
+    return Coded(np.searchsorted(known[order], hashes), labels[order])
 
 
 def engine_errors() -> tuple[type[Exception], ...]:

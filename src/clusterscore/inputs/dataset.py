@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.workspace import Workspace
-from clusterscore.inputs import composite, memory
+from clusterscore.inputs import composite, labelled_rows, memory
 from clusterscore.inputs.options import Given, Options
 from clusterscore.inputs.plan.pairing import no_order
 from clusterscore.inputs.plan.plan import Origin, Plan
@@ -42,7 +42,9 @@ class Dataset:
         self._engine = _engine(plan, space, numbered)
         rows = None
         if not self._engine:
-            rows = memory.rows_of(plan)
+            if self.rules.sample == "within_clusters" and not numbered:
+                rows = labelled_rows.rows_of(plan)
+            rows = rows or memory.rows_of(plan)
         elif len(plan.preds) > 1 and not numbered:
             rows = self._engine.all_rows_if_few()
         if rows is not None:

@@ -142,11 +142,12 @@ class Rules:
                 "because they have no cluster or a size of 0."
             )
         if census.no_cluster and self.unassigned is None:
+            classes = [label for label in census.no_cluster_classes if label is not None]
             raise InputError(
                 f"The cluster label is missing for {census.no_cluster:,} of "
                 f"{counted(rows.read, census.unit)}, and the scores depend on what is done with "
                 "them.",
-                f"Their classes include {examples(census.no_cluster_classes)}.",
+                f"Their classes include {examples(classes)}." if classes else "",
                 f"To give each its own cluster, use {option('unassigned', 'singletons')}.",
                 "To put them together in one extra cluster, use "
                 f"{option('unassigned', 'cluster')}.",

@@ -12,6 +12,7 @@ from clusterscore.display.paper import as_csv
 from clusterscore.errors import InputError, examples, option
 from clusterscore.inputs.dataset import open_dataset
 from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
+from clusterscore.inputs.plan.plan import id_titles
 from clusterscore.inputs.plan.planning import Request
 from clusterscore.inputs.rows import Rows
 from clusterscore.inputs.sources.ids import id_order
@@ -124,7 +125,8 @@ def misplaced(
     wrong = np.flatnonzero((cells >= 0) & (cells != leading[cells]) & rows.has_weight)
     columns = _columns(rows, wrong, cells, table, table.classes.cell_labels[leading])
     return Listing(
-        map(Misplaced, *columns), [*dataset.plan.id_titles, "class", "cluster", "majority"]
+        map(Misplaced, *columns),
+        [*id_titles(dataset.plan.row_names), "class", "cluster", "majority"],
     )
 
 
@@ -170,4 +172,6 @@ def moved(
     is_elsewhere = (np.arange(len(main)) != main) | is_stranded
     has_left = np.flatnonzero((cells >= 0) & is_elsewhere[cells] & rows.has_weight)
     columns = _columns(rows, has_left, cells, table, table.clusters.cell_labels[main])
-    return Listing(map(Moved, *columns), [*dataset.plan.id_titles, "old", "new", "successor"])
+    return Listing(
+        map(Moved, *columns), [*id_titles(dataset.plan.row_names), "old", "new", "successor"]
+    )

@@ -61,7 +61,7 @@ class Engine:
             are_sound = space.surely_distinct(natives, keys) if is_ours else [False] * len(parts)
             for source, part, is_sound in zip(plan.sources, parts, are_sound, strict=True):
                 if not is_sound:
-                    _id_faults(source, part, keys).check(source.title)
+                    id_faults(source, part, keys).check(source.title)
         elif len(parts) > 1:
             check_lengths([*map(described, plan.sources)], [*map(frames.length, parts)])
         joined = reduce(lambda left, right: _join(left, right, keys), parts)
@@ -201,7 +201,7 @@ def _comparable(parts: list[Frame], keys: list[str]) -> list[Frame]:
     return parts
 
 
-def _id_faults(source: Source, part: Frame, keys: list[str]) -> IdFaults:
+def id_faults(source: Source, part: Frame, keys: list[str]) -> IdFaults:
     absent = nw.any_horizontal(*(nw.col(key).is_null() for key in keys), ignore_nulls=True)
     if missing := frames.totals(part, absent)[0]:
         return IdFaults(missing)

@@ -85,6 +85,17 @@ def id_of_two_columns(roles: Roles, source: Source) -> list[int]:
     return distinct
 
 
+def evident_row_names(source: Source, label: int) -> tuple[Column, ...]:
+    """The column that identifies a file's rows, if the user has named none."""
+    if not source.is_file or source.width < 2:
+        return ()
+    roles = Roles([source])
+    roles.take_label(source, label)
+    places = [i for i, name in enumerate(source.names) if i != label and name in (*UNNAMED, "id")]
+    place = places[0] if places else _shuffled_numbers(roles, source)
+    return () if place is None else (Column(source, place),)
+
+
 def _counts_rows(source: Source, place: int) -> bool:
     [cells] = source.head([place])
     return any(cells == [str(i + start) for i in range(len(cells))] for start in (0, 1))

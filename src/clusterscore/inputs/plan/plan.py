@@ -10,6 +10,8 @@ from clusterscore.inputs.sources.file_source import ROW_NUMBER, FileSource
 from clusterscore.inputs.sources.source import Container, Source
 
 INDEX = -1  # a place that stands for a pandas index, or a dict's keys
+CLASS = "class"  # the heading of the column to fill in, in a sheet from `to_label`
+ROW = "row"  # the heading of ids that are only positions
 
 
 @dataclass(frozen=True)
@@ -86,14 +88,6 @@ class Plan:
                 return (Column(source, source.opened.row_names),)
         return ()
 
-    @property
-    def id_titles(self) -> list[str]:
-        names = [x.source.names[x.place] if x.place >= 0 else "" for x in self.row_names]
-        if [x.place for x in self.row_names] == [INDEX]:
-            names = [name or "" for name in getattr(self.row_names[0].source.index, "names", [""])]
-        titles = (str(name).lstrip("@#") for name in names)
-        return ["id" if x.isdigit() or x in ("", "_index") else x for x in titles] or ["row"]
-
     def origin(self, pred: str | None) -> Origin:
         if pred is None:
             return Origin(_name_of(self.truth, *self.truth_parts), reading=self.reading)
@@ -158,3 +152,12 @@ def short_paths(titles: Sequence[str]) -> list[str]:
     paths = [PurePath(title).parts for title in titles]
     depth = next(d for d in count(1) if len({path[-d:] for path in paths}) == len(set(paths)))
     return [str(PurePath(*path[-depth:])) for path in paths]
+
+
+def id_titles(keys: Sequence[Column]) -> list[str]:
+    """The headings of these id columns in a file that we write."""
+    names = [x.source.names[x.place] if x.place >= 0 else "" for x in keys]
+    if [x.place for x in keys] == [INDEX]:
+        names = [name or "" for name in getattr(keys[0].source.index, "names", [""])]
+    titles = (str(name).lstrip("@#") for name in names)
+    return ["id" if x.isdigit() or x in ("", "_index") else x for x in titles] or [ROW]

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.columns import listing
-from clusterscore.files.file import ColumnName, File
+from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.options import Given, Input, Labels, Options
-from clusterscore.inputs.plan import checks, pairing
-from clusterscore.inputs.plan.plan import Column, Plan
+from clusterscore.inputs.plan import checks, pairing, sheets
+from clusterscore.inputs.plan.plan import CLASS, Column, Plan
 from clusterscore.inputs.plan.roles import Roles, candidate_names
 from clusterscore.inputs.sources.coding import library
 from clusterscore.inputs.sources.containers import flattened
@@ -67,6 +67,10 @@ def make_plan(request: Request, space: Workspace) -> Plan:
         truth = "class"
         wanted = ["cluster"]
         weight = roles.take_other("count")
+    is_sample = options.get("sample") == "within_clusters" and not by_order
+    if is_sample and sheets.is_sheet(roles, truth, bool(given)):
+        truth = CLASS
+        sheets.take_ids(roles)
     per = tuple(column("per", labels) for labels in request.per)
     if first is None or not (truth is None or is_name(truth)):
         truth = _as_column(request.roles[0], truth, roles)
@@ -95,6 +99,8 @@ def make_plan(request: Request, space: Workspace) -> Plan:
 
     plan = Plan(truth, preds, weight, per, {}, False, roles.passed_over, truth_parts, pred_parts)
     own_weights = weight.source if weight and isinstance(weight.source, Container) else None
+    if is_sample:
+        sheets.number_bare_labels(plan, roles)
     ids, joined = pairing.pair(plan.sources, roles.ids, by_order, own_weights)
     plan = replace(plan, ids=ids, joined=joined, exact_ids=options.get("exact_ids", False))
     checks.check_arguments(plan, roles.sources)
@@ -117,7 +123,14 @@ def _with_files_as_data(request: Request) -> Request:
     truth = request.truth
     preds = request.preds
     options = request.options
-    if options.get("data") is not None:
+    if (data := options.get("data")) is not None:
+        is_file = _is_path(truth) and os.path.exists(getattr(truth, "path", truth))
+        if (
+            is_file
+            and options.get("sample") == "within_clusters"
+            and not isinstance(data, list | tuple)
+        ):
+            return replace(request, truth=None, options=options | {"data": [truth, data]})
         return request
     if request.many and isinstance(preds, Mapping) and any(map(_is_path, preds.values())):
         raise InputError(
@@ -221,6 +234,8 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
     places = []
     for data, title, names in zip(inputs, titles, asked, strict=True):
         own = list(data.id) if isinstance(data, File) and data.id else ids
+        if options.get("sample") == "within_clusters" and names_file(data) and not sources:
+            data = replace(data if isinstance(data, File) else read(data), has_guarded_ids=True)
         source = open_source(data, title, [*names, *own], space, typed)
         if isinstance(source, FileSource) and source.file.links:
             if names:

@@ -114,7 +114,7 @@ class FileSource(Source):
 
     def ids(self, cells: Cells) -> Array:
         texts = self.texts(cells)
-        if not self.file.strip_id:
+        if not self.file.strip_id and not self.file.has_guarded_ids:
             return texts.values
         return objects([*map(self.file.stripped, texts.labels.tolist())])[texts.index]
 
