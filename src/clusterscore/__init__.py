@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from clusterscore import metrics
     from clusterscore.errors import InputError
     from clusterscore.files.file import File, read
-    from clusterscore.inputs.plan.planning import links
     from clusterscore.inputs.sources.containers import from_groups
+    from clusterscore.inputs.sources.judged import Judged
     from clusterscore.inputs.sources.links import Links
+    from clusterscore.inputs.sources.pairs import judged, links
     from clusterscore.measures.catalogue import MEASURES
     from clusterscore.measures.overlapping import OVERLAP_MEASURES
     from clusterscore.table.counted import Table
@@ -38,6 +39,7 @@ __all__ = [
     "Covers",
     "File",
     "InputError",
+    "Judged",
     "Links",
     "Report",
     "Study",
@@ -49,6 +51,7 @@ __all__ = [
     "diff",
     "evaluate",
     "from_groups",
+    "judged",
     "links",
     "metrics",
     "misplaced",
@@ -66,7 +69,8 @@ _HOMES = {
     "inputs.sources.containers": ["from_groups"],
     "verbs.count": ["count"],
     "inputs.sources.links": ["Links"],
-    "inputs.plan.planning": ["links"],
+    "inputs.sources.pairs": ["judged", "links"],
+    "inputs.sources.judged": ["Judged"],
     "measures.catalogue": ["MEASURES"],
     "measures.overlapping": ["OVERLAP_MEASURES"],
     "verbs.diff.change": ["Change"],

@@ -54,6 +54,10 @@ def option(keyword: str, value: object = ...) -> str:
     flag = flags.get(keyword, "--" + keyword.replace("_", "-"))
     if value is ... or isinstance(value, bool):
         return flag
+    if isinstance(value, dict):
+        value = ",".join(f"{name}={x}" for name, x in value.items())
+    if isinstance(value, tuple):
+        value = ",".join(value)
     text = shlex.quote("" if value is None else str(value))
     return f"{flag}={text}" if text.startswith("-") else f"{flag} {text}"
 

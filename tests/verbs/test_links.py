@@ -65,7 +65,7 @@ def test_a_sweep_equals_scoring_each_threshold(truth, links, sample):
 @pytest.mark.parametrize(
     ("columns", "cause"),
     [
-        (([1, None, 2], [2, 3, None]), "id is missing in 2 links"),
+        (([1, None, 2], [2, 3, None]), "id is missing 2 times"),
         (([1, 2], [2, 3], [0.5, np.nan]), "score is missing .* in 1 link"),
         (([1, 2], [2]), "lengths differ"),
     ],
@@ -122,3 +122,24 @@ def test_other_inputs_beside_links_keep_their_own_pairing():
 def test_any_id_can_be_linked(odd):
     links = cs.links([odd, 6], [5, 7])
     assert cs.evaluate({odd: "a", 5: "a", 6: "b", 7: "b"}, links, unassigned="singletons").ari == 1
+
+
+def test_two_tables_whose_ids_collide(write, run, run_json):
+    left, right = np.arange(500), np.random.default_rng(0).permutation(500)
+    with pytest.raises(cs.InputError, match=r"tables=\('a', 'b'\)"):
+        cs.evaluate(cs.links(left, right), cs.links(left[:480], right[:480]))
+    rows = [f"{x},{y}\n" for x, y in zip(left, right, strict=True)]
+    files = [write("l,r\n" + "".join(rows[:n]), str(n)) for n in (500, 480)]
+    args = "score", *files, "--truth-format", "links", "--pred-format", "links"
+    assert "--tables a,b" in run(*args)[2]
+    found = run_json(*args, "--tables", "a,b")
+    assert (found["n_classes"], found["scores"]["pair_recall"]) == (500, 0.96)
+    assert run_json(*args, "--tables", "one")["n_classes"] < 20
+
+
+def test_ids_of_several_columns_are_those_of_two_tables():
+    frame = pd.DataFrame({"s_l": "a", "id_l": [1, 3], "s_r": "b", "id_r": [2, 4]})
+    gold = cs.links(["s_l", "id_l"], ["s_r", "id_r"], data=frame)
+    assert cs.evaluate(gold, cs.links([1, 4], [2, 3], tables=("a", "b"))).pair_recall == 0.5
+    found = pd.DataFrame({"source": list("abab"), "id": [1, 2, 3, 4], "cluster": [0, 0, 1, 1]})
+    assert cs.evaluate(gold, "cluster", data=found, id=["source", "id"]).ari == 1

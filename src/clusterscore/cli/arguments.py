@@ -115,6 +115,10 @@ def _from_zero(text: str) -> int:
     return int(text)
 
 
+def _tables(text: str) -> str | tuple[str, ...]:
+    return tuple(text.split(",")) if "," in text else text
+
+
 @dataclass(frozen=True)
 class Option:
     flag: str
@@ -164,6 +168,8 @@ OPTIONS = {
                f"{TWO_FILES} diff"),
         Option("--number-from", "N", "a file with no ids lists the items from 0, or from 1",
                f"{TWO_FILES} diff", type=_from_zero),
+        Option("--tables", "A,B", "the tables that the left and right ids are from, or 'one'",
+               f"{TWO_FILES} diff", type=_tables),
         Option("--strip-id", "TEXT", "a suffix or prefix to drop from ids", f"{TWO_FILES} diff"),
     ],
     "which rows count": [

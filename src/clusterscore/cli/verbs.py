@@ -42,6 +42,7 @@ def _file(args: Namespace, path: str, side: str, **instead: Any) -> "cs.File":
                     "similar",
                     "number_from",
                     "strip_id",
+                    "tables",
                 )
             },
             **instead,
@@ -83,6 +84,12 @@ def _one_pred(args: Namespace) -> Any:
     return preds if len(preds) > 1 else preds[0]
 
 
+def _two_ids(columns: list[str] | None) -> tuple[list[str], list[str]]:
+    """Half of the columns name the first item of a pair, and half name the second."""
+    columns = columns or ["#1", "#2"]
+    return columns[: len(columns) // 2], columns[len(columns) // 2 :]
+
+
 def _attribute_of(result: object) -> Callable[[str], float]:
     return lambda name: getattr(result, name)
 
@@ -116,12 +123,7 @@ def sweep(args: Namespace) -> Job:
         raise InputError("sweep takes two files: the truth, and the scored links or the tree.")
     merges: Any = _file(args, args.files[1], "pred", id=None, links=False)
     if pred is not None or args.pred_id:
-        ends = args.pred_id or ["#1", "#2"]
-        if pred is None or len(ends) != 2:
-            raise InputError(
-                "Name the links' score with --pred, and their two ids with --pred-id twice."
-            )
-        merges = cs.links(ends[0], ends[1], pred, data=merges)
+        merges = cs.links(*_two_ids(args.pred_id), pred or "#3", data=merges, tables=args.tables)
     curve = cs.sweep(args.truth, merges, **_options(args, [truth]))
 
     def value_of(name: str) -> float:

@@ -13,6 +13,8 @@ from clusterscore.table.labels import MISSING_TEXTS
 
 ColumnName: TypeAlias = str | int  # a name, or a number from 1
 
+Tables: TypeAlias = tuple[str, str] | Literal["one"] | None  # that the ids of pairs are from
+
 BLANKS, UNSPLIT = " ", "\x1f"  # separators: any run of blanks, and one that no file holds
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": BLANKS, "blank": BLANKS, "none": UNSPLIT}
 CHOICES = {"similar": ("merge", "keep"), "number_from": (0, 1), "matrix": ("classes", "clusters")}
@@ -36,6 +38,7 @@ class File:
     similar: Literal["merge", "keep"] | None = None
     number_from: int | None = None
     strip_id: str | None = None
+    tables: Tables = None
     has_own_na: bool = False  # whether the user set `na`
     has_guarded_ids: bool = False  # whether a leading apostrophe only guards an id
     # A pipe can be read only once, so its copy is kept here, and lasts as long as this does.
@@ -118,6 +121,7 @@ def read(
     similar: Literal["merge", "keep"] | None = None,
     number_from: int | None = None,
     strip_id: str | None = None,
+    tables: Tables = None,
 ) -> File:
     """Name a file for `data=`, with options for what cannot be seen from the file itself.
 
@@ -136,6 +140,7 @@ def read(
         similar: Whether to "merge" or "keep" labels that differ only in case, spacing or form.
         number_from: The file has no ids, and its rows are the items numbered from 0 or 1.
         strip_id: A suffix or prefix to drop from its ids.
+        tables: For a file of links, the two tables that its ids are from, or "one".
     """
     sep = None if sep is None else SEPARATORS.get(sep, sep)
     if sep is not None and (len(sep) != 1 or sep in '"\r\n'):
@@ -143,7 +148,7 @@ def read(
     markers = MISSING_TEXTS if na is None else tuple(str(x).strip() for x in as_list(na))
     file = File(
         os.fspath(path), tuple(as_list(id)), header, sep, encoding, sheet, markers, groups, quotes,
-        links, matrix, similar, number_from, strip_id, na is not None,
+        links, matrix, similar, number_from, strip_id, tables, na is not None,
     )  # fmt: skip
     for name, allowed in CHOICES.items():
         if (value := getattr(file, name)) not in (None, *allowed):

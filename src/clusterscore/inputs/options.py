@@ -13,6 +13,7 @@ from clusterscore.rules.rows import Policy, Sample, Unset
 from clusterscore.table.weights import WeightsAre
 
 if TYPE_CHECKING:
+    from clusterscore.inputs.sources.judged import Judged
     from clusterscore.inputs.sources.links import Links
 
 
@@ -37,7 +38,7 @@ class ArrayLike(Protocol):
 Path: TypeAlias = str | os.PathLike[str] | File
 Input: TypeAlias = Path | Frame | Annotated
 Data: TypeAlias = Input | Sequence[Input] | None
-Labels: TypeAlias = "Iterable[object] | ArrayLike | Links | Path | ColumnName | None"
+Labels: TypeAlias = "Iterable[object] | ArrayLike | Links | Judged | Path | ColumnName | None"
 Columns: TypeAlias = ColumnName | Sequence[ColumnName] | None
 Marks: TypeAlias = Hashable | Iterable[Hashable] | Unset
 Given: TypeAlias = Any  # a user's container or frame, before we know which library's it is

@@ -50,6 +50,9 @@ def check_arguments(plan: Plan, given: Sequence[Source]) -> None:
                 "To choose a threshold, pass the links to sweep as the clustering.",
                 "If every link is a match, leave out the scores.",
             )
+    truth = plan.truth.source
+    if isinstance(truth, LinkedIds) and truth.lacking_are_alone:
+        truth.links.refuse_chains()
     _check_reading(plan, [source for source in given if isinstance(source, FileSource)])
 
 
@@ -64,6 +67,7 @@ def _check_reading(plan: Plan, files: Sequence[FileSource]) -> None:
         "sep": (bool(text), "no input is a text file"),
         "encoding": (bool(text), "no input is a text file"),
         "strip_id": (bool(plan.ids), "no ids are used"),
+        "tables": (False, "no input is read as pairs of ids"),
         "number_from": (bool(numbered), "no file's rows are paired by their numbers"),
     }
     for name, (is_used, reason) in needs.items():

@@ -9,16 +9,19 @@ from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.columns import listing
 from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.workspace import Workspace
-from clusterscore.inputs.options import Given, Input, Labels, Options
+from clusterscore.inputs.options import Given, Options
 from clusterscore.inputs.plan import checks, pairing, sheets
 from clusterscore.inputs.plan.plan import CLASS, Column, Plan
 from clusterscore.inputs.plan.roles import Roles, candidate_names
 from clusterscore.inputs.sources.coding import library
 from clusterscore.inputs.sources.containers import flattened
 from clusterscore.inputs.sources.file_source import FileSource
+from clusterscore.inputs.sources.judged import Judged
 from clusterscore.inputs.sources.links import LinkedIds, Links
+from clusterscore.inputs.sources.opening import open_source
+from clusterscore.inputs.sources.pairs import links_in_file
 from clusterscore.inputs.sources.probabilities import container_of, with_most_likely
-from clusterscore.inputs.sources.source import Container, Source, names_file, of_frame
+from clusterscore.inputs.sources.source import Container, Source, names_file
 from clusterscore.rules.rows import UNSET, as_list
 
 MOST_PARTS = 10  # columns of one label
@@ -245,7 +248,7 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
                     "If every row is a match, name only the two columns of ids.",
                     "If the column holds scores, use sweep to choose a threshold.",
                 )
-            source = LinkedIds(links_in(source, [*(source.file.id or ("#1", "#2"))]))
+            source = LinkedIds(links_in_file(source))
         elif isinstance(source, FileSource) and not (
             wanted if sources or len(inputs) == 1 else names
         ):
@@ -256,18 +259,6 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
     for source, own_places in zip(roles.sources, places, strict=True):
         roles.take_ids(source, own_places)
     return roles
-
-
-def open_source(
-    data: Given,
-    title: str,
-    wanted: list[ColumnName],
-    space: Workspace,
-    typed: Sequence[object] = (),
-) -> Source:
-    if names_file(data):
-        return FileSource.open(data, wanted, space, typed)
-    return of_frame(title, data)
 
 
 def _whole_arrays(sources: list[Source]) -> list[Source]:
@@ -283,6 +274,11 @@ def _whole_arrays(sources: list[Source]) -> list[Source]:
 
 
 def _as_column(title: str, labels: Given, roles: Roles) -> Column:
+    if isinstance(labels, Judged):
+        raise InputError(
+            f"Judged pairs cannot be {title} here.",
+            "They are a ground truth for evaluate, compare and sweep.",
+        )
     if isinstance(labels, Links):
         labels = LinkedIds(labels)
     if isinstance(labels, Source):
@@ -325,34 +321,3 @@ def _reread(plan: Plan, others: Mapping[Source, Source]) -> Plan:
     weight = plan.weight and moved(plan.weight)
     per = tuple(map(moved, plan.per))
     return replace(plan, truth=moved(plan.truth), preds=preds, weight=weight, per=per)
-
-
-def links_in(source: Source, names: Sequence[ColumnName]) -> Links:
-    """From two columns of ids, and perhaps one of scores."""
-    if len(names) not in (2, 3):
-        raise InputError(
-            f"Links need two columns of ids, but {len(names)} of {source.title} is named."
-        )
-    left, right, *scores = source.load([source.find(name) for name in names])
-
-    numbers = source.weights(scores[0]) if scores else None
-    return Links.of(source.ids(left), source.ids(right), numbers, source)
-
-
-def links(left: Labels, right: Labels, score: Labels = None, *, data: Input | None = None) -> Links:
-    """Pairs of ids that belong together, to use as a truth, as a clustering or in `sweep`.
-
-    The arguments are columns of equal length, or their names in `data`. Ids that are connected
-    form a group, and an id in no pair is alone.
-
-    >>> from clusterscore import evaluate
-    >>> evaluate({"a": 0, "b": 0, "c": 0, "d": 1}, links(["a", "b"], ["b", "c"])).ari
-    1.0
-    """
-    if data is not None:
-        names: list[Given] = [left, right] if score is None else [left, right, score]
-        with Workspace() as space:
-            return links_in(open_source(data, "the links", names, space), names)
-    column = Container("the links", None)
-    scores = None if score is None else column.weights(score)
-    return Links.of(column.ids(left), column.ids(right), scores, column)

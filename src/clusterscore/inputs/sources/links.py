@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted, examples
+from clusterscore.errors import InputError, counted, examples, option
+from clusterscore.files.file import Tables
 from clusterscore.files.opened import Cells
 from clusterscore.inputs.sources.coding import code
-from clusterscore.inputs.sources.ids import check_lengths, is_absent
+from clusterscore.inputs.sources.ids import is_absent
 from clusterscore.inputs.sources.source import Source
-from clusterscore.table.labels import Array, Coded, Floats, Ints, is_missing
+from clusterscore.table.labels import Array, Coded, Floats, Ints, is_missing, objects
+
+CHAIN = 5  # ids in a group from which unclosed links are suspect
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,23 +27,18 @@ class Links:
     title: str
     reading: str | None = None  # how their file was read
     guessed_encoding: str | None = None
+    tables: Tables = None
 
     @classmethod
-    def of(cls, left: Array, right: Array, scores: Array | None, source: Source) -> "Links":
-        title = source.title
-        given = [left, right] if scores is None else [left, right, scores]
-        check_lengths(["left", "right", "score"][: len(given)], [len(x) for x in given])
-        both = np.concatenate([left, right])
-        coded = code(both) if both.dtype == np.int64 else Coded.of(both.tolist())
-        used = coded.used
-        ids = coded.labels[used]
-        ends = (used.cumsum() - 1)[coded.index].reshape(2, -1)
-        if ids.dtype == object:
-            absent = np.array([type(x) is not str and is_absent(x) for x in ids.tolist()], bool)
-            if n := int(absent[ends].any(axis=0).sum()):
-                raise InputError(f"An id is missing in {counted(n, 'link')} of {title}.")
-        checked = None if scores is None else _as_scores(scores, title)
-        return cls(ids, ends[0], ends[1], checked, title, source.how, source.guessed_encoding)
+    def of(cls, left: Array, right: Array, tables: Tables, source: Source) -> "Links":
+        if isinstance(tables, tuple):
+            ids, ends = _in_two_tables(left, right, tables, source.title)
+        else:
+            ids, places = _distinct(np.concatenate([left, right]), source.title)
+            ends = places.reshape(2, -1)
+        return cls(
+            ids, ends[0], ends[1], None, source.title, source.how, source.guessed_encoding, tables
+        )
 
     def __repr__(self) -> str:
         scored = "" if self.scores is None else " scored"
@@ -50,6 +48,59 @@ class Links:
         """For each id, the place of the first id that it is connected to."""
         component = connected(self.left, self.right, len(self.ids))
         return np.unique(component, return_index=True)[1][component]
+
+    def refuse_chains(self) -> None:
+        """Two tables that each number their rows share ids, and those chain unrelated pairs."""
+        are_numbers = self.ids.dtype != object or all(str(x).isdecimal() for x in self.ids.tolist())
+        if self.tables or not are_numbers or not len(self.ids):
+            return
+        n = len(self.ids)
+        left = self.left[self.left != self.right]
+        right = self.right[self.left != self.right]
+        group = connected(left, right, n)
+        sizes = np.bincount(group)
+        distinct = np.unique(np.minimum(left, right) * n + np.maximum(left, right))
+        is_open = np.bincount(group[distinct // n], minlength=len(sizes)) < sizes * (sizes - 1) // 2
+        on_both_sides = np.bincount(group[np.intersect1d(left, right)], minlength=len(sizes)) > 0
+        chained = sizes[is_open & on_both_sides & (sizes >= CHAIN)]
+        if chained.sum() >= max(20, n / 10):
+            raise InputError(
+                f"The ids of {self.title} may come from two tables that use the same numbers.",
+                f"Its pairs chain {chained.sum():,} ids into "
+                f"{counted(len(chained), 'large group')}, with up to {chained.max():,} ids that "
+                "are not all linked to each other.",
+                "If the left and right ids are from different tables, use "
+                f"{option('tables', ('a', 'b'))} for all the links.",
+                f"If they are from one table, use {option('tables', 'one')}.",
+            )
+
+
+def _distinct(ids: Array, title: str) -> tuple[Array, Ints]:
+    """The distinct ids, and the place of each given one among them."""
+    coded = code(ids) if ids.dtype == np.int64 else Coded.of(ids.tolist())
+    used = coded.used
+    distinct = coded.labels[used]
+    if distinct.dtype == object and any(
+        type(x) is not str and is_absent(x) for x in distinct.tolist()
+    ):
+        missing = sum(map(is_absent, ids.tolist()))
+        raise InputError(
+            f"An id is missing {counted(missing, 'time')} in {title}.",
+            "Leave out the pairs that lack an id.",
+        )
+    return distinct, (used.cumsum() - 1)[coded.index]
+
+
+def _in_two_tables(
+    left: Array, right: Array, tables: tuple[str, str], title: str
+) -> tuple[Array, Ints]:
+    ids: list[tuple[object, ...]] = []
+    ends = []
+    for table, own in zip(tables, (left, right), strict=True):
+        distinct, places = _distinct(own, title)
+        ends.append(places + len(ids))
+        ids += [(table, *id) if isinstance(id, tuple) else (table, id) for id in distinct.tolist()]
+    return objects(ids), np.array(ends)
 
 
 def connected(left: Ints, right: Ints, nodes: int) -> Ints:
@@ -62,7 +113,7 @@ def connected(left: Ints, right: Ints, nodes: int) -> Ints:
     return np.asarray(connected_components(graph, directed=False)[1], np.int64)
 
 
-def _as_scores(scores: Array, title: str) -> Floats:
+def as_scores(scores: Array, title: str) -> Floats:
     numbers = scores
     if scores.dtype.kind not in "biuf":
         numbers = np.array(

@@ -12,8 +12,10 @@ from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.dataset import open_dataset
 from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
 from clusterscore.inputs.plan.plan import Origin
-from clusterscore.inputs.plan.planning import Request, links_in, open_source
+from clusterscore.inputs.plan.planning import Request
 from clusterscore.inputs.sources.links import LinkedIds, Links
+from clusterscore.inputs.sources.opening import open_source
+from clusterscore.inputs.sources.pairs import links_in
 from clusterscore.inputs.sources.source import names_file
 from clusterscore.rules import sampling
 from clusterscore.rules.rows import UNSET, Rules, Sample
@@ -82,7 +84,7 @@ def _tree_or_links(file: object) -> Floats | Links:
     with Workspace() as space:
         source = open_source(file, "the tree", ["#3"], space)
         if source.width == 3:
-            return links_in(source, ["#1", "#2", "#3"])
+            return links_in(source, "#1", "#2", "#3", getattr(file, "tables", None))
         if source.width == 4 and all(as_number(cell) is not None for cell in source.head([0])[0]):
             return np.stack([*map(source.weights, source.load(range(4)))], axis=1)
     names = (
