@@ -1,5 +1,7 @@
 """Links as a clustering or a truth, and a sweep over their scores."""
 
+import io
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -93,7 +95,7 @@ def test_the_commands(write, run, run_json, tmp_path):
     found = run_json(*args, "--pred-id", "id_l", "--pred-id", "id_r")
     assert (found["best_k"], found["best_threshold"], found["k"]) == (3, 0.123456, [2, 3, 4])
     code, out, _ = run(*args, "--require", "pair_f1>=1", "--html", tmp_path / "page.html")
-    assert (code, "threshold 0.12345 " in out) == (0, True)  # 0.1235 and 0.1234 are other cuts
+    assert (code, "threshold 0.12345," in out) == (0, True)  # 0.1235 and 0.1234 are other cuts
     found = run_json(
         "score", links, truth, "--truth-format", "links", "--pred", "entity", "--pred-id", "id"
     )
@@ -143,3 +145,27 @@ def test_ids_of_several_columns_are_those_of_two_tables():
     assert cs.evaluate(gold, cs.links([1, 4], [2, 3], tables=("a", "b"))).pair_recall == 0.5
     found = pd.DataFrame({"source": list("abab"), "id": [1, 2, 3, 4], "cluster": [0, 0, 1, 1]})
     assert cs.evaluate(gold, "cluster", data=found, id=["source", "id"]).ari == 1
+
+
+def test_the_best_recall_at_a_precision(write, run, run_json):
+    truth = write("id,t\na,0\nb,0\nc,1\nd,1\ne,1\nf,1\ng,2\n", "t")
+    links = write("l,r,s\na,b,0.9\nc,d,0.8\ng,a,0.7\nd,e,0.6\ne,f,0.5\n", "l")
+    curve = cs.sweep(truth, links, by="pair_recall", at_least={"pair_precision": 0.99})
+    assert (cs.sweep(truth, links).best_threshold, curve.best_threshold) == (0.5, 0.8)
+    assert [len(set(curve.cut(threshold=x).values())) for x in (1, 0.8, 0.75, 0)] == [7, 5, 5, 2]
+    table = pd.read_csv(io.StringIO(run("sweep", truth, links, "--table", "csv")[1]))
+    assert table["pair_recall"].tolist() == pytest.approx(curve["pair_recall"])
+    code, _, advice = run("sweep", truth, links, "--require", "pair_precision>=0.99")
+    assert (code, "threshold 0.8" in advice, "--at-least pair_precision=0.99" in advice) == (
+        1,
+        True,
+        True,
+    )
+    assert (
+        run_json("sweep", truth, links, "--at-least", "pair_precision=0.99")["best_threshold"]
+        == 0.8
+    )
+    with pytest.raises(cs.InputError, match="alone cannot choose"):
+        cs.sweep(truth, links, by="pair_recall")
+    with pytest.raises(cs.InputError, match="No cut meets"):
+        cs.sweep(truth, links, at_least={"pair_precision": 1, "pair_recall": 1})

@@ -105,8 +105,9 @@ class Requirement:
             raise ArgumentTypeError(str(error)) from None
         return cls(name, found[2], float(found[3]))
 
-    def is_met(self, value: float) -> bool:
-        return bool(TESTS[self.test](value, self.bound))
+    def is_met(self, value: Any) -> Any:
+        """For one value, or for each of an array."""
+        return TESTS[self.test](value, self.bound)
 
 
 def _from_zero(text: str) -> int:
@@ -117,6 +118,12 @@ def _from_zero(text: str) -> int:
 
 def _tables(text: str) -> str | tuple[str, ...]:
     return tuple(text.split(",")) if "," in text else text
+
+
+def _bound(text: str) -> tuple[str, float]:
+    if not (found := re.fullmatch(r"\s*([\w-]+)\s*>?=\s*([-+]?\d*\.?\d+)\s*", text)):
+        raise ArgumentTypeError(f"{text!r} is not of the form pair_precision=0.99")
+    return found[1], float(found[2])
 
 
 @dataclass(frozen=True)
@@ -155,6 +162,9 @@ OPTIONS = {
         Option("--method", "NAME GLOB...", "a method, whose runs are these columns", "benchmark"),
         Option("--per", "COL...", "a column that names each row's dataset", "benchmark"),
         Option("--by", "MEASURE", "the measure to rank by (default: ari)", RANKS),
+        Option("--by", "MEASURE", "the measure that the best cut maximises", "sweep"),
+        Option("--at-least", "MEASURE=X...", "consider only cuts at which MEASURE is X or more",
+               "sweep", type=_bound),
     ],
     "pairing files": [
         Option("--id", "COL...", "the id column of every file",
@@ -189,7 +199,9 @@ OPTIONS = {
                ALL),
     ],
     "reading files": [
-        Option("--truth-format", FORMS, "one group a line, or one pair of ids a row", TWO_FILES),
+        Option("--truth-format", [*FORMS, "judged"],
+               "the ground truth has a group on each line, a pair of ids in each row, or pairs "
+               "with a judgement in the --truth column", TWO_FILES),
         Option("--pred-format", FORMS, "likewise", TWO_FILES),
         Option("--old-format", FORMS, "one group a line, or one pair of ids a row",
                "diff", "truth_format"),
@@ -209,6 +221,7 @@ OPTIONS = {
     "output": [
         Option("--json", None, "print JSON"),
         Option("--table", ["markdown", "latex", "csv"], "print a table for a paper", RANKS),
+        Option("--table", ["csv"], "print every cut as a table", "sweep"),
         Option("--show", "MEASURE...", "another measure to show", RANKS),
         Option("--all", None, "print everything there is"),
         Option("--top", "N", "how many rows a list prints, and groups a picture shows",

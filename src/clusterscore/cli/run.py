@@ -64,6 +64,8 @@ def _run(args: Namespace) -> int:
     unmet = [(need, x) for need, x in zip(args.require, values, strict=True) if not need.is_met(x)]
     for need, value in unmet:
         _complain(f"{need.name} is {value}, but {need.name}{need.test}{need.bound:g} is required.")
+    if unmet and job.if_unmet:
+        _complain(job.if_unmet())
     return 1 if unmet else 0
 
 
@@ -73,7 +75,8 @@ def _text(result: verbs.Result, args: Namespace) -> str:
     if args.json:
         return json.dumps(result.to_dict(), allow_nan=False)
     if args.table:
-        return str(getattr(result, f"to_{args.table}")(args.show)).rstrip().replace("\r\n", "\n")
+        options = {} if args.command == "sweep" else {"show": args.show}
+        return str(getattr(result, f"to_{args.table}")(**options)).rstrip().replace("\r\n", "\n")
     width = shutil.get_terminal_size((110, 24)).columns
     is_terminal = sys.stdout is not None and sys.stdout.isatty()
     colour = is_terminal and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"

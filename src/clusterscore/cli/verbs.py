@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy as np
+
 import clusterscore as cs
 from clusterscore.errors import InputError
 
@@ -18,6 +20,7 @@ class Job:
     value_of: Callable[[str], float]  # for --require
     reading: str | None
     rows: Callable[[], Any] | None = None  # for --misplaced and --moved
+    if_unmet: Callable[[], str] | None = None  # what to add when --require fails
 
 
 def _file(args: Namespace, path: str, side: str, **instead: Any) -> "cs.File":
@@ -74,6 +77,18 @@ def _options(args: Namespace, files: "list[cs.File] | None" = None) -> dict[str,
     }
 
 
+def _truth_and_options(
+    args: Namespace, files: "list[cs.File] | None" = None
+) -> tuple[Any, dict[str, Any]]:
+    """Judged pairs are read first, and then only the other files are `data`."""
+    options = _options(args, files)
+    if args.truth_format != "judged":
+        return args.truth, options
+    first, *others = options["data"]
+    judged = cs.judged(*_two_ids(args.truth_id), args.truth or "#3", data=first, tables=args.tables)
+    return judged, options | {"data": others or None}
+
+
 def _one_pred(args: Namespace) -> Any:
     """Several columns are the parts of one label only where the truth has parts too."""
     preds = args.pred or [None]
@@ -96,40 +111,63 @@ def _attribute_of(result: object) -> Callable[[str], float]:
 
 def score(args: Namespace) -> Job:
     pred = _one_pred(args)
-    options = _options(args)
-    report = cs.evaluate(args.truth, pred, **options)
+    truth, options = _truth_and_options(args)
+    report = cs.evaluate(truth, pred, **options)
     return Job(
-        report,
-        _attribute_of(report),
-        report.reading,
-        lambda: cs.misplaced(args.truth, pred, **options),
+        report, _attribute_of(report), report.reading, lambda: cs.misplaced(truth, pred, **options)
     )
 
 
 def compare(args: Namespace) -> Job:
-    options = _options(args)
-    ranking = cs.compare(args.truth, args.pred, by=args.by, show=args.show, **options)
+    truth, options = _truth_and_options(args)
+    ranking = cs.compare(truth, args.pred, by=args.by, show=args.show, **options)
 
     def rows() -> object:
-        return cs.misplaced(args.truth, args.pred, candidate=ranking.best, **options)
+        return cs.misplaced(truth, args.pred, candidate=ranking.best, **options)
 
     return Job(ranking, _attribute_of(ranking.reports[ranking.best]), ranking.reading, rows)
 
 
 def sweep(args: Namespace) -> Job:
-    pred = _one_pred(args)
-    truth = _file(args, args.files[0], "truth")
     if len(args.files) != 2:
-        raise InputError("sweep takes two files: the truth, and the scored links or the tree.")
+        raise InputError(
+            "sweep takes two files: the ground truth, and then the scored links or the tree."
+        )
+    truth, options = _truth_and_options(args, [_file(args, args.files[0], "truth")])
     merges: Any = _file(args, args.files[1], "pred", id=None, links=False)
-    if pred is not None or args.pred_id:
-        merges = cs.links(*_two_ids(args.pred_id), pred or "#3", data=merges, tables=args.tables)
-    curve = cs.sweep(args.truth, merges, **_options(args, [truth]))
+    if args.pred or args.pred_id:
+        merges = cs.links(
+            *_two_ids(args.pred_id), _one_pred(args) or "#3", data=merges, tables=args.tables
+        )
+    curve = cs.sweep(truth, merges, by=args.by, at_least=dict(args.at_least or ()), **options)
 
-    def value_of(name: str) -> float:
-        return {"n": curve.n, "k": curve.best_k}.get(name) or float(curve[name][curve.best])
+    def at_every_cut(name: str) -> Any:
+        return (
+            {"k": curve.k, "n": np.full(len(curve.k), curve.n)}[name]
+            if name in ("k", "n")
+            else curve[name]
+        )
 
-    return Job(curve, value_of, curve.origin.reading)
+    def other_cut() -> str:
+        meets = (
+            np.all([need.is_met(at_every_cut(need.name)) for need in args.require], axis=0)
+            & ~curve.tied
+        )
+        if not meets.any():
+            return "No other cut meets the requirement either."
+        cut = np.where(meets, curve[curve.by], -np.inf).argmax()
+        where = "" if curve.best_threshold is None else f" (threshold {curve.threshold[cut]})"
+        bounds = [
+            f"--at-least {x.name}={x.bound:g}"
+            for x in args.require
+            if ">" in x.test and x.name in curve
+        ]
+        advice = f" To choose among such cuts, use {' '.join(bounds)}." if bounds else ""
+        return f"The cut at k = {curve.k[cut]:,}{where} does meet the requirement.{advice}"
+
+    return Job(
+        curve, lambda name: at_every_cut(name)[curve.best].item(), curve.reading, if_unmet=other_cut
+    )
 
 
 def benchmark(args: Namespace) -> Job:

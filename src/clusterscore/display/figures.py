@@ -31,6 +31,7 @@ class HeatMap:
     clusters: Sequence[str]
     amounts: Array  # a row for each class
     named: tuple[int, int]  # the rows and columns that are groups; a last one may hold the rest
+    axes: tuple[str, str] = ("Class", "Cluster")
 
     @property
     def shades(self) -> Floats:

@@ -88,7 +88,9 @@ def _heat_map(figure: HeatMap, ax: Axes | None) -> Axes:
         ax.text(j + 0.5, i + 0.5, text, ha="center", va="center", color=ink, size=size)
     ax.set_xticks(np.arange(len(across)) + 0.5, across, rotation=90 if upright else 0, **_as_text())
     ax.set_yticks(np.arange(len(down)) + 0.5, down, **_as_text())
-    ax.set(xlabel="Cluster (darker cells hold more)", ylabel="Class", ylim=(len(down), 0))
+    ax.set(
+        xlabel=f"{figure.axes[1]} (darker means more)", ylabel=figure.axes[0], ylim=(len(down), 0)
+    )
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     return ax

@@ -60,6 +60,12 @@ class Measure:
         """Whether one call scores a whole stack of tables."""
         return not self.needs_chance and not self.assignment
 
+    @property
+    def in_prose(self) -> str:
+        """Its title as it is written inside a sentence."""
+        is_name = self.title.isupper() or self.title.startswith(("B-", "V-", "Rand", "Fowlkes"))
+        return self.title if is_name else self.title[0].lower() + self.title[1:]
+
     def score(self, table: Summary, **options: object) -> float:
         if self.high == 1 and table.identical:
             return 1.0

@@ -82,9 +82,9 @@ class Forest:
             raise InputError(f"k must be one of the sweep's own, whole numbers {span}, not {k!r}.")
         return place
 
-    def cut(self, k: int) -> Ints:
+    def cut(self, done: int) -> Ints:
+        """Each item's cluster after so many merges."""
         n = self.n
-        done = int(self.merges[self.place(k)])
         root = np.arange(n + done)
         root[self.children[:done]] = np.arange(n, n + done)[:, None]
         while not np.array_equal(higher := root[root], root):

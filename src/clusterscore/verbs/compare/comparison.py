@@ -15,6 +15,7 @@ from clusterscore.verbs import notes
 from clusterscore.verbs.compare.ranking import Candidate
 from clusterscore.verbs.diff.change import Change
 from clusterscore.verbs.evaluate.complete import CompleteReport
+from clusterscore.verbs.evaluate.from_pairs import JudgedReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note
 from clusterscore.verbs.result import SCHEMA, Json, Result, check_kind, rules_in_force
@@ -114,7 +115,12 @@ class Comparison(Result, HasSheet):
         others = others[len(equal) :]
         caveat = CAVEAT
         if not isinstance(self.reports[self.best], CompleteReport):
-            caveat = caveat.replace("independent items", "classes")
+            caveat = caveat.replace(
+                "independent items",
+                "the judged pairs"
+                if isinstance(self.reports[self.best], JudgedReport)
+                else "classes",
+            )
         if tied := [x.name for x in others if x.tied]:
             verb = "is" if len(tied) == 1 else "are"
             return (

@@ -9,6 +9,7 @@ from clusterscore.errors import quoted, within
 from clusterscore.inputs.dataset import Dataset, open_dataset, rules_in
 from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
 from clusterscore.inputs.plan.planning import Request
+from clusterscore.inputs.sources.judged import Judged
 from clusterscore.measures.catalogue import measure
 from clusterscore.rules import sampling
 from clusterscore.rules.rows import UNSET, Policy, Sample
@@ -16,7 +17,8 @@ from clusterscore.table.counted import Table
 from clusterscore.table.weights import WeightsAre
 from clusterscore.verbs.compare.comparison import RIVALS, Comparison
 from clusterscore.verbs.compare.ranking import Ranking
-from clusterscore.verbs.evaluate.report import Report, report_of
+from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.evaluate.reports import as_truth, report_on
 from clusterscore.verbs.sheets import Show, names_to_show
 
 
@@ -65,10 +67,10 @@ def compare(
         sample=sample,
     )
     sampling.refuse_within_clusters(sample, "compare")
-    is_sample = rules_in(options).samples_classes
+    is_sample = rules_in(options).samples_classes or isinstance(truth, Judged)
     ranker = measure(by or ("pair_f1" if is_sample else "ari"))
     shown = names_to_show(show, [])
-    with open_dataset(Request(truth, preds, options, many=True)) as dataset:
+    with open_dataset(Request(as_truth(truth, options), preds, options, many=True)) as dataset:
         reports = [
             _report(dataset, i) for i in progress.track(range(len(dataset.names)), "Counting")
         ]
@@ -85,7 +87,7 @@ def compare(
 
 def _report(dataset: Dataset, pred: int) -> Report:
     with within(quoted(dataset.names[pred])):
-        return report_of(dataset.selection(pred), dataset.origin(pred))
+        return report_on(dataset, pred)
 
 
 def _between(dataset: Dataset, best: int, rival: int) -> Table:

@@ -17,12 +17,13 @@ from clusterscore.table.labels import Coded, Floats, Ints
 from clusterscore.table.stack import in_one_cluster
 from clusterscore.table.threads import BLOCK, side_by_side
 from clusterscore.verbs.evaluate.complete import CompleteReport
+from clusterscore.verbs.evaluate.from_classes import ClassSampleReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note, has_default_noise
 
 SAMPLE_LEVEL = 0.005  # in its place for a sample of classes, whose errors can be far too small
 HOPELESS = 0.0005  # a candidate that is worse at this level is no contender
-FEWEST_CLASSES = 30  # in a sample, for a tie to be judged
+FEWEST_UNITS = 30  # sampled classes or judged pairs, for a difference to be tested
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ class Ranking:
         # Copies of a candidate, and candidates with no chance of being best, are no contenders.
         distinct = {(gaps[i], errors[i]) for i in errors}
         screen = critical_value(HOPELESS, len(distinct))
-        level = SAMPLE_LEVEL if not isinstance(self.reports[best], CompleteReport) else LEVEL
+        level = SAMPLE_LEVEL if isinstance(self.reports[best], ClassSampleReport) else LEVEL
         z = critical_value(level, sum(gap <= screen * se for gap, se in distinct))
         rows = []
         for i in order:
@@ -109,7 +110,7 @@ class Ranking:
 
     def _why_no_error(self, report: Report) -> str | None:
         if not isinstance(report, CompleteReport):
-            return "too few classes were sampled" if report.n_classes < FEWEST_CLASSES else None
+            return "the sample is too small" if report._units < FEWEST_UNITS else None
         if not report._selection.has_all_cells:
             return "pairing the items needs more cells than one machine is asked to hold"
         return jackknife.why_no_error(self.by, report._selection.summary)

@@ -10,6 +10,7 @@ from clusterscore.rules.rows import UNSET, Policy, Sample
 from clusterscore.rules.selection import Selection
 from clusterscore.table.weights import WeightsAre
 from clusterscore.verbs.evaluate.report import Report, report_of
+from clusterscore.verbs.evaluate.reports import as_truth, report_on
 
 
 @described
@@ -48,5 +49,5 @@ def evaluate(
     )
     if table := plain_table(truth, pred, options):
         return report_of(Selection.of(table, rules_in(options)), Origin())
-    with open_dataset(Request(truth, pred, options)) as dataset:
-        return report_of(dataset.selection(), dataset.origin())
+    with open_dataset(Request(as_truth(truth, options), pred, options)) as dataset:
+        return report_on(dataset)

@@ -109,14 +109,15 @@ def _convention(table: Summary) -> str:
     )
 
 
-def about_rows(selection: Selected) -> Iterator[Note]:
+def about_rows(report: Report) -> Iterator[Note]:
+    selection = report._selection
     census = selection.census
     rules = selection.rules
     scored = rules.coverage(census).scored
     if has_default_noise(selection):
         labels = selection.noise_labels
         others = ""
-        if not rules.estimates:
+        if isinstance(report, CompleteReport):
             others = (
                 f" ARI would be {number(score_under(selection, 'singletons', 'ari'))} with a "
                 "cluster for each noise item, and "
@@ -171,7 +172,7 @@ def about_labels(selection: Selected, from_files: bool) -> Iterator[Note]:
 @presenting.notes.register(Report)
 def notes(report: Report) -> list[Note]:
     return [
-        *about_rows(report._selection),
+        *about_rows(report),
         *(about_scores(report) if isinstance(report, CompleteReport) else ()),
         *about_labels(report._selection, report.origin.from_files),
     ]

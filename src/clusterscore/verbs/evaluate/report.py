@@ -117,6 +117,11 @@ class Report(Result):
         """The same report, had the user chosen another policy for unassigned rows."""
         return report_of(self._selection.under(policy), self.origin)
 
+    @property
+    def _units(self) -> int:
+        """For an estimate, how many things were sampled."""
+        return self.n_classes
+
     def _cannot(self, what: str) -> InputError:
         raise NotImplementedError
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from clusterscore.display.figures import Figure
+import numpy as np
+
+from clusterscore.display.figures import Figure, HeatMap
 from clusterscore.display.strings import percent
 from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, number
@@ -12,6 +14,7 @@ from clusterscore.table.worst import Fault
 from clusterscore.verbs import presenting
 from clusterscore.verbs.evaluate import figures, group_views, views
 from clusterscore.verbs.evaluate.from_classes import ClassSampleReport
+from clusterscore.verbs.evaluate.from_pairs import JudgedReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.evaluate.within_clusters import ClusterSampleReport
 
@@ -141,4 +144,73 @@ def cluster_sections(report: ClusterSampleReport, top: int | None) -> list[Secti
         Section("Estimates", grid=_of_clusters(report, True)),
         Section("Pictures", figures=[figure(report, kind, top) for kind in ("table", "clusters")]),
         views.every_group(report, "Labelled rows of each cluster", "mixed", "most misplaced items"),
+    ]
+
+
+@presenting.summary.register(JudgedReport)
+def judged_summary(report: JudgedReport) -> str:
+    x = report._pairs
+    sentences = []
+    if dropped := report.coverage.dropped:
+        sentences.append(
+            f"Dropped {counted(dropped, 'judged pair')} in which an id has no cluster."
+        )
+    if x.in_cluster:
+        sentences.append(
+            f"Of the judged pairs that share a cluster, {x.in_both:,} of {x.in_cluster:,} are "
+            f"true matches (precision {number(report.pair_precision)})."
+        )
+    else:
+        sentences.append("None of the judged pairs shares a cluster.")
+    if x.in_class:
+        sentences.append(
+            f"Of the judged pairs that match, {x.in_both:,} of {x.in_class:,} share a cluster "
+            f"(recall {number(report.pair_recall)})."
+        )
+    else:
+        sentences.append("No pair was judged to match.")
+    return " ".join(
+        [
+            *sentences,
+            "The scores of all pairs may differ, unless the judged ones were chosen at random.",
+        ]
+    )
+
+
+def _of_judged(report: JudgedReport) -> Grid:
+    return estimates(
+        report,
+        report._measures,
+        Heading("of the judged pairs", "Pairs that were not judged count for nothing."),
+    )
+
+
+@presenting.view.register(JudgedReport)
+def judged_view(report: JudgedReport, everything: bool, top: int | None) -> View:
+    headline = f"{counted(report.n, 'judged pair')}, k = {counted(report.k, 'cluster')}"
+    return _view(report, headline, [_of_judged(report)])
+
+
+@presenting.figure.register(JudgedReport)
+def judged_figure(report: JudgedReport, kind: str, top: int | None, order: str = "match") -> Figure:
+    hit, wrong, missed, apart = report._outcomes.values()
+    description = (
+        "How many judged pairs are in the same cluster or in different ones, by their judgement."
+    )
+    rows = ["judged to match", "judged not to match"]
+    return HeatMap(
+        "The judged pairs",
+        description,
+        rows,
+        ["together", "apart"],
+        np.array([[hit, missed], [wrong, apart]]),
+        (2, 2),
+        ("Judgement", "Clustering"),
+    )
+
+
+@presenting.sections.register(JudgedReport)
+def judged_sections(report: JudgedReport, top: int | None) -> list[Section]:
+    return [
+        Section("Scores", grid=_of_judged(report), figures=[judged_figure(report, "table", top)])
     ]

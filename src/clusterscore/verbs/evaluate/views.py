@@ -16,6 +16,7 @@ from clusterscore.table.worst import Fault
 from clusterscore.verbs import presenting
 from clusterscore.verbs.evaluate import figures, group_views
 from clusterscore.verbs.evaluate.complete import CompleteReport
+from clusterscore.verbs.evaluate.from_pairs import JudgedReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note
 
@@ -123,11 +124,24 @@ def rows_left_out(
     ]
 
 
+def pairs_left_out(pairs: Coverage, policy: Policy | None = None) -> list[str]:
+    lines = []
+    if pairs.no_truth:
+        lines.append(f"Left out {counted(pairs.no_truth, 'pair')} with no judgement.")
+    if pairs.unassigned and policy in ("cluster", "singletons"):
+        lines.append(
+            f"Scored {counted(pairs.unassigned, 'id')} with no cluster as {FATES[policy]}."
+        )
+    return lines
+
+
 def rules_applied(report: Report) -> list[str]:
     selection = report._selection
     rows = report.coverage
     rules = selection.rules
     unit = selection.census.unit
+    if isinstance(report, JudgedReport):
+        return pairs_left_out(rows, rules.unassigned)
     lines = rows_left_out(rows, unit, rules.ignore, selection.census.empty > 0)
     if rows.unassigned and rules.unassigned in ("cluster", "singletons"):
         lines.append(

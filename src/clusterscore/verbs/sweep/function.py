@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -13,21 +13,18 @@ from clusterscore.inputs.dataset import open_dataset
 from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
 from clusterscore.inputs.plan.plan import Origin
 from clusterscore.inputs.plan.planning import Request
+from clusterscore.inputs.sources.judged import Judged
 from clusterscore.inputs.sources.links import LinkedIds, Links
 from clusterscore.inputs.sources.opening import open_source
 from clusterscore.inputs.sources.pairs import links_in
 from clusterscore.inputs.sources.source import names_file
 from clusterscore.rules import sampling
 from clusterscore.rules.rows import UNSET, Rules, Sample
-from clusterscore.rules.selection import Selection
-from clusterscore.table.counted import Table
 from clusterscore.table.forest import Forest
 from clusterscore.table.labels import Array, Coded, Floats, as_number
-from clusterscore.verbs.sweep import (
-    every_cut,
-    views,  # noqa: F401 - they register themselves
-)
+from clusterscore.verbs.evaluate.reports import as_truth
 from clusterscore.verbs.sweep.curve import Sweep
+from clusterscore.verbs.sweep.truths import JudgedPairs, KnownClasses, SampledClasses, Truth
 
 
 @described
@@ -35,20 +32,23 @@ def sweep(
     truth: Labels,
     tree: object,
     *,
+    by: str | None = None,
+    at_least: Mapping[str, float] | None = None,
     data: Data = None,
     id: Columns = None,
     exact_ids: bool = False,
     ignore: Marks = UNSET,
     sample: Sample | None = None,
 ) -> Sweep:
-    """Score every threshold on scored `links`, or every cut of a tree.
+    """Score every threshold on scored links, or every cut of a tree, and find the best one.
 
-    A tree is a SciPy linkage matrix, a file of one, or a fitted AgglomerativeClustering, and then
-    `truth` is in the order of its leaves. Items with a missing or ignored label still join their
-    neighbours, and are not scored.
+    Items with a missing or ignored label still join their neighbours, but are not scored.
 
     Args:
-        tree: Scored `links`, or a tree.
+        tree: Scored `links`, a SciPy linkage matrix, a file of either, or a fitted
+            AgglomerativeClustering. For a tree, `truth` is in the order of its leaves.
+        by: The measure to maximise. It is ARI for a tree, and pair F1 for links or a sample.
+        at_least: Bounds that the best cut must meet, such as `{"pair_precision": 0.99}`.
 
     >>> curve = sweep(["a", "a", "b"], [[0, 1, 0.1, 2], [2, 3, 0.9, 3]])
     >>> curve.best_k, curve["ari"].tolist()
@@ -59,24 +59,51 @@ def sweep(
     if names_file(tree):
         tree = _tree_or_links(tree)
     if isinstance(tree, Links):
-        labels, forest, ids, rules, origin = _with_links(truth, tree, options)
+        scored, ids, origin = _with_links(truth, tree, options)
     else:
-        labels, forest, ids, rules, origin = _with_tree(truth, tree, options)
-
-    together = Coded(np.zeros(len(labels), np.int64), np.arange(1))
-    selection = Selection.of(Table.from_rows(labels, together), replace(rules, noise=None))
-    replace(selection.rules, sample="rows").check(selection.census)
-    classes = selection.cells_of(labels, together)
-    sizes = forest.spans.totals(classes >= 0)
-    purity = None
-    if rules.samples_classes:
-        scores = every_cut.of_a_sample(classes, forest, sizes, rules.sample == "classes_by_size")
-    else:
-        scores, purity = every_cut.of_every_cut(classes, forest, sizes, selection.summary)
-    curve = Sweep(scores, purity if ids is None else None, origin, selection, forest, sizes, ids)
-    if rules.sample is None and selection.census.no_truth:
-        _refuse_unstated_sample(curve)
+        scored, ids, origin = _with_tree(truth, tree, options)
+    curve = Sweep(scored, ids, origin, by, at_least or {})
+    if isinstance(scored, KnownClasses):
+        scored.refuse_unstated_sample(curve.best, is_tree=ids is None)
     return curve
+
+
+def _with_links(
+    truth: Labels, links: Links, options: Options
+) -> tuple[Truth, Array | None, Origin]:
+    if links.scores is None:
+        raise InputError(
+            "A sweep needs each link's score.", "Pass the scores to links(), after the two ids."
+        )
+    with open_dataset(
+        Request(as_truth(truth, options), LinkedIds(links, apart=True), options)
+    ) as dataset:
+        rows = dataset.each_row(0)
+    row_of = rows.linked
+    assert row_of is not None
+    forest = Forest.of_links(row_of[links.left], row_of[links.right], links.scores, len(rows.truth))
+    if isinstance(truth, Judged):
+        return JudgedPairs(rows.truth, dataset.rules, forest, truth), rows.ids, dataset.origin()
+    return _of_classes(rows.truth, dataset.rules, forest), rows.ids, dataset.origin()
+
+
+def _with_tree(truth: Labels, tree: object, options: Options) -> tuple[Truth, None, Origin]:
+    if isinstance(truth, Mapping | Judged | Links):
+        raise InputError(
+            "A tree's leaves have no ids, so they cannot be joined to this ground truth.",
+            "Give the ground truth as a sequence of labels in leaf order.",
+        )
+    with open_dataset(Request(truth, {}, options, is_truth_only=True)) as dataset:
+        labels = dataset.rows([]).truth
+    return (
+        _of_classes(labels, dataset.rules, Forest.of_tree(tree, len(labels))),
+        None,
+        dataset.plan.origin(None),
+    )
+
+
+def _of_classes(labels: Coded, rules: Rules, forest: Forest) -> Truth:
+    return (SampledClasses if rules.samples_classes else KnownClasses)(labels, rules, forest)
 
 
 def _tree_or_links(file: object) -> Floats | Links:
@@ -97,41 +124,3 @@ def _tree_or_links(file: object) -> Floats | Links:
         columns.listing(source.names),
         f"If it holds links, name their columns with {names}.",
     )
-
-
-def _with_links(
-    truth: Labels, links: Links, options: Options
-) -> tuple[Coded, Forest, Array | None, Rules, Origin]:
-    if links.scores is None:
-        raise InputError("A sweep needs each link's score: pass it to links() after the two ids.")
-    with open_dataset(Request(truth, LinkedIds(links, apart=True), options)) as dataset:
-        rows = dataset.each_row(0)
-        origin = dataset.origin()
-    row_of = rows.linked
-    assert row_of is not None
-    forest = Forest.of_links(row_of[links.left], row_of[links.right], links.scores, len(rows.truth))
-    return rows.truth, forest, rows.ids, dataset.rules, origin
-
-
-def _with_tree(
-    truth: Labels, tree: object, options: Options
-) -> tuple[Coded, Forest, Array | None, Rules, Origin]:
-    if hasattr(truth, "keys") and not hasattr(truth, "index"):
-        raise InputError("A tree's leaves have no ids. Give the truth as a sequence in leaf order.")
-    with open_dataset(Request(truth, {}, options, is_truth_only=True)) as dataset:
-        labels = dataset.rows([]).truth
-        origin = dataset.plan.origin(None)
-    return labels, Forest.of_tree(tree, len(labels)), None, dataset.rules, origin
-
-
-def _refuse_unstated_sample(curve: Sweep) -> None:
-    """A tree's fine cuts always leave most clusters unlabelled, so only its best cut is judged."""
-    unlabelled, hidden = every_cut.unlabelled(curve._forest, curve._sizes)
-    suspects = np.flatnonzero(sampling.looks_like_classes(curve.k, unlabelled, hidden))
-    if curve.best in suspects:
-        cut = curve.best
-    elif curve._ids is not None and len(suspects):
-        cut = suspects[-1]
-    else:
-        return
-    raise sampling.unstated_sample(int(curve.k[cut]), int(unlabelled[cut]), int(hidden[cut]))

@@ -6,57 +6,20 @@ import numpy as np
 
 from clusterscore.display.figures import BLUE, GREEN, RED, Curves, Figure, Series
 from clusterscore.display.views import Grid, Heading, Section, View
-from clusterscore.errors import counted, number
+from clusterscore.errors import number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.labels import Ints
 from clusterscore.verbs import presenting
 from clusterscore.verbs.compare.views import purity_curves
 from clusterscore.verbs.evaluate import views as report_views
 from clusterscore.verbs.evaluate.views import PURITY, K, heading_of
+from clusterscore.verbs.sweep import sentences
 from clusterscore.verbs.sweep.curve import Sweep
+from clusterscore.verbs.sweep.truths import JudgedPairs
 
-PRINTED, LISTED, PLOTTED = 6, 1_000, 600  # cuts
-
-
-def _threshold(curve: Sweep, cut: int) -> str:
-    """The shortest number that gives this very cut."""
-    exact = float(curve.threshold[cut])
-    is_tree = curve._ids is None
-    coarser = (
-        curve.threshold[cut - 1]
-        if cut
-        else exact + (1 if is_tree else -1) * (abs(exact) / 1000 or 1e-4)
-    )
-    for digits in range(4, 17):
-        step = 10.0 ** (np.floor(np.log10(abs(exact) or 1)) + 1 - digits)
-        nearest = float(f"{exact:.{digits}g}")
-        for rounded in nearest, float(f"{nearest + (step if is_tree else -step):.{digits}g}"):
-            if exact <= rounded < coarser if is_tree else coarser < rounded <= exact:
-                return f"{rounded:.{digits}g}"
-    return f"{exact:.4g}" if curve.tied[cut] else repr(exact)
-
-
-@presenting.summary.register(Sweep)
-def summary(curve: Sweep) -> str:
-    best = curve.best
-    title = MEASURES[curve.by].title
-    if curve.by == "ari":
-        height = "" if curve.best_threshold is None else f" (height {_threshold(curve, best)})"
-        return (
-            f"ARI is highest at k = {curve.best_k:,}{height}. Dendrogram purity is "
-            f"{number(curve.dendrogram_purity)}."
-        )
-    where = f"k = {curve.best_k:,}"
-    if curve._ids is not None:
-        where = f"the threshold {_threshold(curve, best)} ({where})"
-    f1, precision, recall = (
-        number(curve[x][best]) for x in ("pair_f1", "pair_precision", "pair_recall")
-    )
-    estimated = "an estimated " if curve.is_sample else ""
-    return (
-        f"{title} is highest at {where}: {estimated}{f1}, with precision {precision} and recall "
-        f"{recall}. That cut was chosen on these labels, so expect a little less on new ones."
-    )
+PRINTED = 6  # cuts
+LISTED = 2_000
+PLOTTED = 600
 
 
 def _spread(curve: Sweep, most: int) -> Ints:
@@ -77,51 +40,62 @@ def _spread(curve: Sweep, most: int) -> Ints:
 
 
 def _grid(curve: Sweep, cuts: Ints, everything: bool) -> Grid:
-    shows_purity = curve.by == "ari" and len(cuts) <= 100  # each chance level takes a while
-    names = (
+    shows_purity = _is_about_k(curve) and len(cuts) <= 100  # each chance level takes a while
+    usual = (
         ["ari", "v_measure"]
-        if curve.by == "ari"
+        if _is_about_k(curve)
         else ["pair_precision", "pair_recall", "pair_f1", "bcubed_f1"]
     )
-    if everything:
-        names = [*names, *(x for x in curve.scores if x not in (*names, "purity"))]
+    wanted = dict.fromkeys(
+        [*usual, curve.by, *curve.at_least, *(curve.scores if everything else ())]
+    )
+    names = [name for name in wanted if name in curve and name != "purity"]
+    shows_purity = shows_purity or ("purity" in wanted and len(cuts) <= 100)
+    has_heights = curve.best_threshold is not None
     rows = []
     marks = []
     for cut in cuts.tolist():
         k = int(curve.k[cut])
-        row = [f"{k:,}", *([] if curve.best_threshold is None else [_threshold(curve, cut)])]
+        row = [sentences.threshold(curve, cut)] if has_heights else []
+        row.insert(0 if curve._ids is None else 1, f"{k:,}")
         scores = [curve["purity"][cut], curve.chance_at(k)] if shows_purity else []
-        rows.append([*row, *map(number, [*scores, *(curve[x][cut] for x in names)])])
-        marks.append("best" if cut == curve.best else "tied heights" if curve.tied[cut] else "")
-    level = Heading("threshold", "Links with this score or more are kept.")
-    if curve._ids is None:
-        level = Heading("height", "Merges up to this height are made.", spare=True)
-    columns = [
-        K,
-        *([] if curve.best_threshold is None else [level]),
-        *(PURITY if shows_purity else []),
-    ]
-    columns += [heading_of(x, spare=x != curve.by) for x in names]
-    return Grid(columns, rows, marks)
+        scores += [curve[name][cut] for name in names]
+        rows.append(row + [number(score, 4) for score in scores])
+        marks.append("best" if cut == curve.best else "equal heights" if curve.tied[cut] else "")
+    if curve._ids is not None:
+        columns = [Heading("threshold", "Links with this score or more are kept."), K]
+    else:
+        columns = [K, Heading("height", "Merges up to this height are made.", spare=True)][
+            : 1 + has_heights
+        ]
+    columns += PURITY if shows_purity else []
+    columns += [heading_of(name, spare=name not in (curve.by, *curve.at_least)) for name in names]
+    caption = f"The floor of purity is {number(curve.floor)}." if shows_purity else ""
+    if isinstance(curve._truth, JudgedPairs):
+        caption = "These scores are of the judged pairs only."
+    return Grid(columns, rows, marks, caption=caption)
+
+
+def _is_about_k(curve: Sweep) -> bool:
+    """A tree with known classes is read by k. All else is read by its precision and recall."""
+    return curve._ids is None and curve._has_purity
 
 
 @presenting.view.register(Sweep)
 def view(curve: Sweep, everything: bool, top: int | None) -> View:
-    classes = counted(
-        curve._selection.summary.classes.count, "sampled class" if curve.is_sample else "class"
-    )
-    what = (
-        f"{counted(len(curve.k), 'cut')} of a tree"
-        if curve._ids is None
-        else counted(len(curve.k), "threshold")
-    )
-    headline = f"{what}, {counted(curve.n, 'item')}, {classes}"
-    if curve.by == "ari":
-        headline += f" (purity's floor {number(curve.floor)})"
     details = report_views.what_was_read(curve.origin)
-    details += report_views.rows_left_out(curve.coverage, ignored=curve._selection.rules.ignore)
+    if isinstance(curve._truth, JudgedPairs):
+        details += report_views.pairs_left_out(curve.coverage)
+    else:
+        details += report_views.rows_left_out(curve.coverage, ignored=curve._truth.rules.ignore)
     grid = _grid(curve, _spread(curve, max(top or PRINTED, 2)), everything)
-    return View(headline, details, [grid], curve.summary(), [note.message for note in curve.notes])
+    return View(
+        sentences.headline(curve),
+        details,
+        [grid],
+        curve.summary(),
+        [note.message for note in curve.notes],
+    )
 
 
 def against_k(curve: Sweep) -> Curves:
@@ -145,9 +119,11 @@ def against_threshold(curve: Sweep) -> Curves:
     series[-1] = replace(series[-1], line="dashed")
     axis = "k" if not has_heights else "Height" if curve._ids is None else "Threshold"
     best = (curve.threshold if has_heights else curve.k)[curve.best]
-    title = "Precision and recall of pairs" + (
-        ", estimated from a sample" if curve.is_sample else ""
-    )
+    title = "Precision and recall of pairs"
+    if isinstance(curve._truth, JudgedPairs):
+        title = "Precision and recall of the judged pairs"
+    elif not curve._has_purity:
+        title += ", estimated from a sample"
     description = (
         "Merging less makes fewer wrong pairs and misses more right ones. The upright line is "
         "the best cut."
@@ -157,8 +133,8 @@ def against_threshold(curve: Sweep) -> Curves:
 
 @presenting.sections.register(Sweep)
 def sections(curve: Sweep, top: int | None) -> list[Section]:
-    figures: list[Figure] = [against_k(curve)] if curve.by == "ari" else []
-    cuts = _spread(curve, 60 if curve.by == "ari" else LISTED)
+    figures: list[Figure] = [against_k(curve)] if _is_about_k(curve) else []
+    cuts = _spread(curve, 60 if _is_about_k(curve) else LISTED)
     text = [f"{len(cuts):,} of the {len(curve.k):,} cuts are listed. The JSON has them all."]
     listing = Section("Cuts", text if len(cuts) < len(curve.k) else [], _grid(curve, cuts, False))
     return [Section("Curves", figures=[*figures, against_threshold(curve)]), listing]
