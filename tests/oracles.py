@@ -87,7 +87,12 @@ def scores(truth, pred):
         )
 
     e = sum(map(min, sorted(classes.values())[::-1], sorted(clusters.values())[::-1])) / n
+    exact = [n for (t, p), n in both.items() if n == classes[t] == clusters[p]]
     return {
+        "exact_precision": len(exact) / len(clusters),
+        "exact_recall": len(exact) / len(classes),
+        "exact_f1": 2 * len(exact) / (len(classes) + len(clusters)),
+        "exact_accuracy": sum(exact) / n,
         "purity": sum(max(both[t, p] for t in classes) for p in clusters) / n,
         "inverse_purity": sum(max(both[t, p] for p in clusters) for t in classes) / n,
         "best_match_f1": sum(

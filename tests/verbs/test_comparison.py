@@ -63,6 +63,7 @@ def test_only_fair_measures_rank_across_k(name):
         with pytest.raises(cs.InputError, match=r"(?s)different numbers of clusters.*by='ari'"):
             cs.compare("species", ["k30", "k3"], data=IRIS, by=name)
     truth, good = noisy(200, 3, 0.9)
+    good = np.where(truth == 0, 0, np.maximum(good, 1))  # one class is found exactly
     assert cs.compare(truth, {"bad": noisy(200, 3, 0.2)[1], "good": good}, by=name).best == "good"
 
 

@@ -66,7 +66,16 @@ def test_records_go_into_frames(make, spell):
 def test_json_keys():
     keys = "schema n k n_classes floor scores chance coverage clusters classes notes summary"
     found = cs.evaluate(*TEN).to_dict()
-    assert list(found) == [*keys.split(), "truth", "pred", "weight", "rules", "se", "intervals"]
+    assert list(found) == [
+        *keys.split(),
+        "truth",
+        "pred",
+        "weight",
+        "rules",
+        "se",
+        "intervals",
+        "segments",
+    ]
     assert list(found["scores"]) == list(found["chance"]) == list(cs.MEASURES)
     assert set(cs.MEASURES) <= set(cs.Report.__annotations__)
 

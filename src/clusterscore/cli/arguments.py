@@ -160,6 +160,8 @@ OPTIONS = {
         Option("--pred", "COL...", "the column of the links' scores", "sweep"),
         Option("--pred", "GLOB...", "a column or glob of clusterings (default: all)", RANKS),
         Option("--method", "NAME GLOB...", "a method, whose runs are these columns", "benchmark"),
+        Option("--segments", "COL...", "break the scores down by this column; clusters stay whole",
+               "score"),
         Option("--per", "COL...", "a column that names each row's dataset", "benchmark"),
         Option("--by", "MEASURE", "the measure to rank by (default: ari)", RANKS),
         Option("--by", "MEASURE", "the measure that the best cut maximises", "sweep"),

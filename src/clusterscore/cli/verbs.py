@@ -112,7 +112,7 @@ def _attribute_of(result: object) -> Callable[[str], float]:
 def score(args: Namespace) -> Job:
     pred = _one_pred(args)
     truth, options = _truth_and_options(args)
-    report = cs.evaluate(truth, pred, **options)
+    report = cs.evaluate(truth, pred, segments=args.segments, **options)
     return Job(
         report, _attribute_of(report), report.reading, lambda: cs.misplaced(truth, pred, **options)
     )
@@ -203,7 +203,8 @@ def to_label(args: Namespace) -> tuple[str, str]:
     """The sheet, and the command that scores it."""
     if len(args.files) > 1:
         raise InputError("to-label takes one file, which holds the clustering.")
-    options = _options(args) | {"data": _file(args, args.files[0], "pred")}
+    options = _options(args)
+    options["data"] = _file(args, args.files[0], "pred")
     n = 500 if args.n_rows is None else args.n_rows
     rows = cs.to_label(_one_pred(args), n, rng=args.seed, **options)
     words = [

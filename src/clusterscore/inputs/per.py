@@ -116,6 +116,8 @@ def datasets_of(rows: Rows) -> Coded:
     if not rows.per:
         return Coded(np.zeros(len(rows.truth), np.int64), objects([""]))
     columns = [tidied(column) for column in rows.per]
+    if len(columns) == 1:
+        return columns[0]
     order = np.lexsort([column.codes for column in reversed(columns)])
     return _combined([column[order] for column in columns])[ranks(order)]
 

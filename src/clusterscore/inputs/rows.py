@@ -48,12 +48,12 @@ class Rows:
     def grouped(self) -> "Rows":
         """Each distinct row of labels once, with how many items it stands for."""
         rows = self if self.sizes is None else self[self.has_weight]
-        columns = [*rows.preds, rows.truth]
+        columns = [*rows.per, *rows.preds, rows.truth]
         if math.prod(len(column.labels) for column in columns) >= 2**63:
             return rows
         *places, times = tally(*columns, weights=rows.times)
-        *preds, truth = map(Coded, places, (column.labels for column in columns))
-        return Rows(truth, preds, (), times)
+        *others, truth = map(Coded, places, (column.labels for column in columns))
+        return Rows(truth, others[len(rows.per) :], others[: len(rows.per)], times)
 
     def weighed(self, weights_are: WeightsAre | None) -> "Rows":
         """The rows with their weights checked, and read as counts or as sizes."""

@@ -10,6 +10,7 @@ import numpy as np
 from clusterscore.measures import (
     adjusted,
     bcubed,
+    exact,
     information,
     majority,
     one_to_one,
@@ -202,6 +203,19 @@ MEASURES = {measure.name: measure for measure in [
             "The harmonic mean of B-cubed precision and recall.",
             "2 precision recall / (precision + recall)", "Amigó et al. 2009",
             ranks_across_k=True, favours_merging=True),
+    Measure("exact_precision", "Exact precision", WHOLE, exact.precision,
+            "The share of the clusters that are identical to a class.",
+            "m / k", "ER-Evaluation's cluster precision"),
+    Measure("exact_recall", "Exact recall", WHOLE, exact.recall,
+            "The share of the classes that are identical to a cluster.",
+            "m / C", "ER-Evaluation's cluster recall"),
+    Measure("exact_f1", "Exact F1", WHOLE, exact.f1,
+            "The harmonic mean of exact precision and exact recall.",
+            "2 m / (k + C)", "FGA in log parsing", ranks_across_k=True),
+    Measure("exact_accuracy", "Exact accuracy", WHOLE, exact.accuracy,
+            "The share of the items whose cluster is identical to their class.",
+            "Σ a_i / N over those m clusters", "grouping accuracy in log parsing",
+            ranks_across_k=True),
 ]}
 # fmt: on
 

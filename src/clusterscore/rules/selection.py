@@ -77,6 +77,13 @@ class Selection:
     def unmatched(self) -> list[tuple[str, object]]:
         return self.rules.unmatched(self.counted.classes.labels, self.counted.clusters.labels)
 
+    @property
+    def vanished(self) -> tuple[int, list[Label]]:
+        """How many classes have no item with a cluster, and the first few of them."""
+        classes = self.counted.classes
+        is_gone = ~self.unknown & ~classes.largest(~self._unassigned)
+        return int(is_gone.sum()), classes.labels[is_gone][:4].tolist()
+
     @cached_property
     def _known(self) -> Mask:
         return ~self.unknown[self.counted.classes.of_cell]

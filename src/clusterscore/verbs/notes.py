@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from clusterscore.errors import quoted
+from clusterscore.display.strings import percent
+from clusterscore.errors import counted, examples, quoted
 from clusterscore.inputs.dataset import Selected
 
 CHOOSE = "Choose with --unassigned (in Python, unassigned=)."
@@ -28,3 +29,21 @@ def about_options(unmatched: list[tuple[str, object]]) -> Iterator[Note]:
     for keyword, value in unmatched:
         side = "class" if keyword == "ignore" else "cluster"
         yield Note("unmatched_value", f"The {keyword} value {quoted(value)} matches no {side}.")
+
+
+def about_dropped(selections: Sequence[Selected]) -> str:
+    """What a summary starts with, because dropping the hard items can make any score perfect."""
+    dropped = sum(x.census.unassigned for x in selections if x.rules.unassigned == "drop")
+    if not dropped:
+        return ""
+    labelled = sum(x.census.read - x.census.no_truth for x in selections)
+    text = (
+        f"{dropped:,} of {counted(labelled, 'item')} ({percent(dropped / labelled)}) had no "
+        f"cluster and {'was' if dropped == 1 else 'were'} dropped, so the scores describe only "
+        "the rest."
+    )
+    vanished = [x.vanished for x in selections]
+    if count := sum(n for n, _ in vanished):
+        names = examples(label for _, labels in vanished for label in labels)
+        text += f" That removed {counted(count, 'whole class')}: {names}."
+    return text

@@ -1,7 +1,7 @@
 """What every result can do: print, show in a notebook, draw, and make a page."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, wraps
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -13,7 +13,7 @@ from clusterscore.inputs.plan.plan import Origin
 from clusterscore.measures.catalogue import Measure
 from clusterscore.rules.rows import UNSET
 from clusterscore.verbs import presenting
-from clusterscore.verbs.notes import Note
+from clusterscore.verbs.notes import Note, about_dropped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +27,12 @@ T = TypeVar("T")
 class Result(ABC):
     def summary(self) -> str:
         """The answer, in a few sentences that you can quote."""
-        return presenting.summary(self)
+        return " ".join(filter(None, [about_dropped(self._dropped_from), presenting.summary(self)]))
+
+    @property
+    def _dropped_from(self) -> Sequence[Selected]:
+        """The tables that may have lost unassigned items."""
+        return []
 
     @cached_property
     def notes(self) -> list[Note]:

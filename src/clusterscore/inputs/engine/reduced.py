@@ -87,6 +87,13 @@ class Reduced:
     def unmatched(self) -> list[tuple[str, object]]:
         return self.rules.unmatched(self.truth.labels, self.clustering.labels)
 
+    @property
+    def vanished(self) -> tuple[int, list[Label]]:
+        cells = self.truth.cells.filter(self._known).with_columns(kept=_where(~self._no_cluster, n))
+        gone = cells.group_by("t").agg(nw.col("kept").sum()).filter(nw.col("kept") == 0)
+        first = frames.first(gone.select("t", key=self.truth.in_order).sort("key"), 4)
+        return frames.length(gone), self.truth.decoded(first)
+
     @cached_property
     def _known(self) -> nw.Expr:
         return ~self.truth.among(self.rules.unknown(self.truth.labels))

@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.columns import listing
 from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.workspace import Workspace
-from clusterscore.inputs.options import Given, Options
+from clusterscore.inputs.options import Given, Input, Options
 from clusterscore.inputs.plan import checks, pairing, sheets
 from clusterscore.inputs.plan.plan import CLASS, Column, Plan
 from clusterscore.inputs.plan.roles import Roles, candidate_names
@@ -74,7 +75,7 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     if is_sample and sheets.is_sheet(roles, truth, bool(given)):
         truth = CLASS
         sheets.take_ids(roles)
-    per = tuple(column("per", labels) for labels in request.per)
+    per = tuple(column("per or segments", labels) for labels in request.per)
     if first is None or not (truth is None or is_name(truth)):
         truth = _as_column(request.roles[0], truth, roles)
         roles.labels.append(truth)
@@ -127,13 +128,17 @@ def _with_files_as_data(request: Request) -> Request:
     preds = request.preds
     options = request.options
     if (data := options.get("data")) is not None:
-        is_file = _is_path(truth) and os.path.exists(getattr(truth, "path", truth))
+        is_file = _is_path(truth) and os.path.exists(
+            truth.path if isinstance(truth, File) else truth
+        )
         if (
             is_file
             and options.get("sample") == "within_clusters"
             and not isinstance(data, list | tuple)
         ):
-            return replace(request, truth=None, options=options | {"data": [truth, data]})
+            return replace(
+                request, truth=None, options=options | {"data": [truth, cast(Input, data)]}
+            )
         return request
     if request.many and isinstance(preds, Mapping) and any(map(_is_path, preds.values())):
         raise InputError(
@@ -238,7 +243,8 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
     for data, title, names in zip(inputs, titles, asked, strict=True):
         own = list(data.id) if isinstance(data, File) and data.id else ids
         if options.get("sample") == "within_clusters" and names_file(data) and not sources:
-            data = replace(data if isinstance(data, File) else read(data), has_guarded_ids=True)
+            file = data if isinstance(data, File) else read(cast(str, data))
+            data = replace(file, has_guarded_ids=True)
         source = open_source(data, title, [*names, *own], space, typed)
         if isinstance(source, FileSource) and source.file.links:
             if names:
@@ -321,3 +327,17 @@ def _reread(plan: Plan, others: Mapping[Source, Source]) -> Plan:
     weight = plan.weight and moved(plan.weight)
     per = tuple(map(moved, plan.per))
     return replace(plan, truth=moved(plan.truth), preds=preds, weight=weight, per=per)
+
+
+def as_columns(given: Given, options: Options) -> list[Given]:
+    """An argument that is one column, as labels or by name, or a list of distinct names."""
+    if given is None:
+        return []
+    are_names = (
+        isinstance(given, list | tuple) and len(given) <= MOST_PARTS and all(map(is_name, given))
+    )
+    return (
+        list(given)
+        if are_names and len(set(given)) == len(given) and options.get("data") is not None
+        else [given]
+    )

@@ -1,12 +1,13 @@
 """Several clusterings of the same items, ranked by a measure that is fair to all of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from clusterscore.display.strings import listed
 from clusterscore.errors import examples, number, quoted
+from clusterscore.inputs.dataset import Selected
 from clusterscore.measures import majority
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.stats.jackknife import CAVEAT
@@ -49,6 +50,10 @@ class Comparison(Result, HasSheet):
     @property
     def reading(self) -> str | None:
         return self.reports[self.best].reading
+
+    @property
+    def _dropped_from(self) -> Sequence[Selected]:
+        return self.reports[self.best]._dropped_from
 
     def find_chances(self) -> None:
         majority.find_chances_together(
@@ -104,7 +109,7 @@ class Comparison(Result, HasSheet):
                 f"The candidates' chance levels differ. Measured from its own, {name} would win.",
             )
 
-    def summary(self) -> str:
+    def _summary(self) -> str:
         """The verdict, and what it covers."""
         best, *others = self.clusterings
         by = f"by {MEASURES[self.by].title}, at {number(best.score)}"

@@ -177,3 +177,8 @@ def sheet(ranking: Comparison, names: list[str]) -> paper.Sheet:
 @presenting.figure.register(Comparison)
 def figure(result: Comparison, kind: str, top: int | None) -> Figure:
     return against_k(result) if kind == "k" else dots(result, top)
+
+
+@presenting.summary.register(Comparison)
+def summary(ranking: Comparison) -> str:
+    return ranking._summary()

@@ -1,10 +1,12 @@
 """The report on pairs that were judged to match or not. Other pairs count for nothing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from clusterscore.errors import InputError, option
+from clusterscore.inputs.dataset import Selected
 from clusterscore.inputs.plan.plan import Origin
 from clusterscore.inputs.rows import Rows
 from clusterscore.inputs.sources.judged import Judged
@@ -63,6 +65,10 @@ class JudgedReport(Report):
     @property
     def _units(self) -> int:
         return self.n
+
+    @property
+    def _dropped_from(self) -> Sequence[Selected]:
+        return []  # its ids have no classes, and its summary counts the dropped pairs
 
     @property
     def coverage(self) -> Coverage:

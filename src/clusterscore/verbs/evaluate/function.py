@@ -5,12 +5,12 @@ from __future__ import annotations
 from clusterscore.inputs.dataset import open_dataset, plain_table, rules_in
 from clusterscore.inputs.options import Columns, Data, Labels, Marks, Options, described
 from clusterscore.inputs.plan.plan import Origin
-from clusterscore.inputs.plan.planning import Request
+from clusterscore.inputs.plan.planning import Request, as_columns
 from clusterscore.rules.rows import UNSET, Policy, Sample
 from clusterscore.rules.selection import Selection
 from clusterscore.table.weights import WeightsAre
 from clusterscore.verbs.evaluate.report import Report, report_of
-from clusterscore.verbs.evaluate.reports import as_truth, report_on
+from clusterscore.verbs.evaluate.reports import as_truth, report_on, report_with_segments
 
 
 @described
@@ -18,6 +18,7 @@ def evaluate(
     truth: Labels = None,
     pred: Labels = None,
     *,
+    segments: Labels = None,
     data: Data = None,
     id: Columns = None,
     by_order: bool = False,
@@ -30,6 +31,10 @@ def evaluate(
     sample: Sample | None = None,
 ) -> Report:
     """Score a clustering against known labels.
+
+    Args:
+        segments: A column, such as a country, by which to break the scores down. The clusters stay
+            whole.
 
     >>> report = evaluate(list("AAAAAABBBB"), [1, 1, 1, 1, 2, 2, 1, 2, 2, 2])
     >>> report.purity, report.k, report.floor, round(report.chance("purity"), 4)
@@ -47,6 +52,12 @@ def evaluate(
         unassigned=unassigned,
         sample=sample,
     )
+    if segments is not None:
+        request = Request(
+            as_truth(truth, options), pred, options, per=as_columns(segments, options)
+        )
+        with open_dataset(request) as dataset:
+            return report_with_segments(dataset)
     if table := plain_table(truth, pred, options):
         return report_of(Selection.of(table, rules_in(options)), Origin())
     with open_dataset(Request(as_truth(truth, options), pred, options)) as dataset:

@@ -1,6 +1,6 @@
 """What every kind of report has. The kind depends on how much of the ground truth is known."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -17,6 +17,7 @@ from clusterscore.stats.interval import Interval
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Floats, Label
 from clusterscore.verbs.evaluate.records import Class, Cluster
+from clusterscore.verbs.evaluate.segments import Segment
 from clusterscore.verbs.notes import Note
 from clusterscore.verbs.result import (
     SCHEMA,
@@ -44,6 +45,7 @@ class Report(Result):
         k: The number of clusters.
         n_classes: The number of classes.
         weight: The total size of the scored items, or `n` if they have no sizes.
+        segments: A `Segment` record for each value of the `segments` column, from the worst.
         reading: How the inputs were read and paired, in a sentence, or None.
     """
 
@@ -74,6 +76,10 @@ class Report(Result):
     bcubed_precision: float
     bcubed_recall: float
     bcubed_f1: float
+    exact_precision: float
+    exact_recall: float
+    exact_f1: float
+    exact_accuracy: float
 
     _kinds: ClassVar[dict[Sample | None, "type[Report]"]] = {}
     _measures: Collection[str] = MEASURES  # that this kind can give
@@ -110,12 +116,17 @@ class Report(Result):
         self.n_classes: int = table.classes.count
         self.k: int = table.clusters.count
         self.weight: float = table.classes.weight
+        self.segments: list[Segment] = []
         self._scores: dict[str, float] = {}
         self._chances: dict[str, float | None] = {}
 
     def _under(self, policy: Policy) -> "Report":
         """The same report, had the user chosen another policy for unassigned rows."""
         return report_of(self._selection.under(policy), self.origin)
+
+    @property
+    def _dropped_from(self) -> Sequence[Selected]:
+        return [self._selection]
 
     @property
     def _units(self) -> int:
@@ -259,6 +270,12 @@ class Report(Result):
         """Every measure's score, or None if it is unknown or slow; and notes on the slow ones."""
         return {name: self[name] if name in self else None for name in MEASURES}, []
 
+    def to_metrics(self, prefix: str = "") -> dict[str, float]:
+        """A flat dict of numbers for MLflow, W&B or TensorBoard, with `prefix` before each name."""
+        numbers = {"n": self.n, "k": self.k, "floor": self._floor(), "purity_chance": self.chance()}
+        numbers |= self.all_scores()[0]
+        return {prefix + name: value for name, value in numbers.items() if value is not None}
+
     def to_dict(self) -> Json:
         scores, costly = self.all_scores()
         own, left_out = self._own_json()
@@ -282,6 +299,7 @@ class Report(Result):
             "rules": rules_in_force(self._selection, self.origin),
             "se": {name: self.se(name) for name in MEASURES},
             "intervals": {name: found and asdict(found) for name, found in intervals.items()},
+            "segments": list(map(asdict, self.segments)),
         } | own
 
     def plot(

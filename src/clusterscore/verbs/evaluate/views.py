@@ -14,7 +14,7 @@ from clusterscore.stats import class_sample
 from clusterscore.stats.interval import Interval
 from clusterscore.table.worst import Fault
 from clusterscore.verbs import presenting
-from clusterscore.verbs.evaluate import figures, group_views
+from clusterscore.verbs.evaluate import figures, group_views, segment_views
 from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.from_pairs import JudgedReport
 from clusterscore.verbs.evaluate.report import Report
@@ -172,6 +172,8 @@ def headline(report: Report) -> str:
 def view(report: Report, everything: bool, top: int | None) -> View:
     scores, costly = score_grid(report, everything)
     grids = [scores]
+    if report.segments:
+        grids.append(segment_views.grid(report, top if top is not None or everything else TOP))
     lists: list[tuple[str, Fault]] = [("Most mixed clusters", "mixed"), _classes_fault(report)]
     for title, fault in lists:
         groups = report._selection.worst(fault, TOP if top is None else top, group_views.SHOWN)
@@ -237,6 +239,8 @@ def sections(report: Report, top: int | None) -> list[Section]:
     if report._selection.has_all_cells:
         figures = [figure(report, kind, top or None) for kind in ("table", "clusters")]
         found.append(Section("Pictures", figures=figures))
+    if report.segments:
+        found.append(Section("Segments", grid=segment_views.grid(report, None)))
     found.append(every_group(report, "Clusters", "mixed", "most misplaced items"))
     fault = _classes_fault(report)[1]
     order = "most items outside their main cluster" if fault == "split" else "lowest F1"
