@@ -152,3 +152,16 @@ def test_names_and_arrays_mix():
 def test_a_loser_s_noise_gets_a_note():
     truth = [0, 0, 0, 1, 1, 1]
     assert "noise" in codes(cs.compare(truth, {"a": truth, "b": [0, 0, -1, 1, 1, -1]}))
+
+
+def test_nmi_ranks_across_k_if_its_winner_beats_both_trivial_clusterings():
+    y = np.arange(1000) % 10
+    assert (
+        cs.compare(
+            y, {"twelve": np.where(np.arange(1000) < 100, 10 + y % 2, y), "ten": y}, by="nmi"
+        ).best
+        == "ten"
+    )
+    entities = np.arange(1000) // 2
+    with pytest.raises(cs.InputError, match=r"a cluster for each item scores 0\.947"):
+        cs.compare(entities, [entities // 4, entities // 8], by="nmi")

@@ -153,7 +153,7 @@ def test_nothing_is_averaged_in_silently():
 def test_the_rules_on_k_and_on_noise_hold():
     data = frame().assign(fine=np.arange(180), one=0)
     with pytest.raises(cs.InputError, match="different numbers of clusters"):
-        cs.benchmark("truth", ["good_1", "fine"], data=data, per="set", by="nmi")
+        cs.benchmark("truth", ["good_1", "fine"], data=data, per="set", by="homogeneity")
     for by in "pair_f1", "matched_accuracy":
         with pytest.raises(cs.InputError, match="one big cluster"):
             cs.benchmark("truth", ["one", "fine"], data=data, per="set", by=by)

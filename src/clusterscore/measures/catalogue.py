@@ -53,6 +53,7 @@ class Measure:
     higher_is_better: bool = True
     ranks_across_k: bool = False
     favours_merging: bool = False  # then, across k, a winner must beat one cluster of everything
+    favours_splitting: bool = False  # then it must also beat a cluster for each item
     needs_chance: bool = False
     assignment: Callable[[Summary], Assignment] | None = None  # which needs every cell
 
@@ -144,7 +145,8 @@ MEASURES = {measure.name: measure for measure in [
 
     Measure("rand", "Rand index", PAIRS, pairs.rand,
             "The share of pairs of items that are rightly together or rightly apart.",
-            "(M - P - Q + 2 TP) / M", "Rand 1971", chance_from="linear"),
+            "(M - P - Q + 2 TP) / M", "Rand 1971", chance_from="linear",
+            ranks_across_k=True, favours_merging=True, favours_splitting=True),
     Measure("ari", "ARI", PAIRS, pairs.ari,
             "Adjusted Rand index: agreement on pairs of items. 0 by chance, 1 when perfect.",
             "(TP - PQ/M) / ((P + Q)/2 - PQ/M)", "Hubert and Arabie 1985",
@@ -174,7 +176,8 @@ MEASURES = {measure.name: measure for measure in [
             chance_from="linear", high=inf),
     Measure("nmi", "NMI", INFORMATION, information.nmi,
             "Normalised mutual information: its share of the two sides' mean entropy.",
-            "I / mean H", "Vinh et al. 2010", chance_from="linear"),
+            "I / mean H", "Vinh et al. 2010", chance_from="linear",
+            ranks_across_k=True, favours_merging=True, favours_splitting=True),
     Measure("ami", "AMI", ADJUSTED_INFORMATION, adjusted.ami,
             "Adjusted mutual information: 0 by chance, 1 when perfect.",
             "(I - E[I]) / (mean H - E[I])", "Vinh et al. 2010",
@@ -187,11 +190,13 @@ MEASURES = {measure.name: measure for measure in [
             "I / H(cluster)", "Rosenberg and Hirschberg 2007", chance_from="linear"),
     Measure("v_measure", "V-measure", INFORMATION, information.v_measure,
             "The harmonic mean of homogeneity and completeness. It equals NMI.",
-            "2 I / (H(class) + H(cluster))", "Rosenberg and Hirschberg 2007", chance_from="linear"),
+            "2 I / (H(class) + H(cluster))", "Rosenberg and Hirschberg 2007", chance_from="linear",
+            ranks_across_k=True, favours_merging=True, favours_splitting=True),
     Measure("vi", "Variation of information", INFORMATION, information.vi,
             "The information that the two sides do not share, in nats. Lower is better.",
             "H(class) + H(cluster) - 2 I", "Meilă 2007",
-            chance_from="linear", high=inf, higher_is_better=False),
+            chance_from="linear", high=inf, higher_is_better=False,
+            ranks_across_k=True, favours_merging=True, favours_splitting=True),
 
     Measure("bcubed_precision", "B-cubed precision", BCUBED, bcubed.precision,
             "For the average item, the share of its cluster that is of its class.",

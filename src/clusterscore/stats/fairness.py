@@ -9,7 +9,9 @@ from clusterscore.errors import InputError, counted, number, option, quoted
 from clusterscore.inputs.dataset import Dataset
 from clusterscore.inputs.per import datasets_of, marked_rows
 from clusterscore.measures.catalogue import Measure
+from clusterscore.table import stack
 from clusterscore.table.labels import Floats
+from clusterscore.table.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Contest:
     fewest_clusters: int
     most_clusters: int
     # Each is None where it does not apply: to estimates, or where there is no unsettled noise.
-    in_one_cluster: Callable[[], float] | None
+    if_trivial: Callable[[Callable[[Summary], Summary]], float] | None  # the score once regrouped
     amis: Callable[[], Floats] | None
     with_noise_apart: Callable[[], Sequence[float]] | None
 
@@ -57,15 +59,26 @@ class Contest:
             )
 
     def _check_beats_trivial(self) -> None:
-        if not self.by.favours_merging or not self.in_one_cluster or self.score == 1:
+        by = self.by
+        if not self.if_trivial or self.score == (1 if by.higher_is_better else 0):
             return
-        if self.score <= (trivial := self.in_one_cluster()):
-            raise InputError(
-                f"{self.by.title} cannot pick a winner here, because it rewards fewer clusters.",
-                f"{self._winner} would win with {number(self.score)}, but one big cluster scores "
-                f"{number(trivial)}.",
-                self._advice,
-            )
+        rivals = [
+            (by.favours_merging, stack.in_one_cluster, "one big cluster"),
+            (by.favours_splitting, stack.all_apart, "a cluster for each item"),
+        ]
+        for applies, regroup, name in rivals:
+            if not applies:
+                continue
+            trivial = self.if_trivial(regroup)
+            gain = self.score - trivial if by.higher_is_better else trivial - self.score
+            if gain <= 0:
+                raise InputError(
+                    f"{by.title} cannot pick a winner here, because a trivial clustering would "
+                    "beat them all.",
+                    f"{self._winner} would win with {number(self.score)}, but {name} scores "
+                    f"{number(trivial)}.",
+                    self._advice,
+                )
 
     def _check_beats_random(self) -> None:
         if not self.amis:

@@ -109,3 +109,19 @@ def in_one_cluster(table: Summary) -> Summary:
     weights = np.atleast_1d(classes.weight)
     clusters = Histogram(weights, None, None if classes.table is None else np.arange(len(weights)))
     return Summary(classes, clusters, classes, _OneCluster(classes), table.items)
+
+
+def all_apart(table: Summary) -> Summary:
+    """The same classes with a cluster for each item."""
+    if table.items:
+        whole = table.details.whole()
+        assert whole.items
+        items = np.arange(table.n)
+        truth = Coded(whole.classes.of_cell[whole.items.cell], whole.classes.labels)
+        scored = Scored.from_cells(truth, Coded(items, items), whole.items.size)
+        return replace(scored, items=Items(items, whole.items.size)).summarise()
+    classes = table.classes
+    sizes = classes.sizes if classes.times is None else classes.sizes.repeat(classes.times)
+    each = Coded(np.arange(len(sizes)), np.arange(len(sizes)))
+    scored = Scored.from_cells(each, each, np.ones_like(sizes)).with_copies(sizes)
+    return replace(scored, table_of_class=classes.table).summarise()

@@ -146,8 +146,8 @@ class Study(Result, HasSheet):
         widest = (most - fewest).argmax()
         has_noise = any(map(notes.has_default_noise, self._tables()))
 
-        def trivial() -> float:
-            return self._mean_of(lambda x: _scores(by, x.summary, stack.in_one_cluster), self.best)
+        def trivial(regroup: Callable[[Summary], Summary]) -> float:
+            return self._mean_of(lambda x: _scores(by, x.summary, regroup), self.best)
 
         def as_singletons(selection: Selected) -> Value:
             return _scores(by, selection.under("singletons").summary)

@@ -102,7 +102,9 @@ class Comparison(Result, HasSheet):
                 f"Purity would have chosen {name}, but it does not count the splitting of classes.",
             )
         has_sizes = self.reports[self.best]._selection.weights_are == "sizes"
-        may_differ = has_sizes or not MEASURES[self.by].ranks_across_k
+        may_differ = (
+            has_sizes or MEASURES[self.by].favours_splitting or not MEASURES[self.by].ranks_across_k
+        )
         if may_differ and (name := rival(beyond_chance)):
             yield Note(
                 "chance_differs",

@@ -1,6 +1,6 @@
 """The part of a comparison that needs the rows: its checks, its order and its paired errors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,7 @@ from clusterscore.stats import class_sample, fairness, jackknife
 from clusterscore.stats.interval import LEVEL
 from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Floats, Ints
-from clusterscore.table.stack import in_one_cluster
+from clusterscore.table.summary import Summary
 from clusterscore.table.threads import BLOCK, side_by_side
 from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.from_classes import ClassSampleReport
@@ -86,8 +86,8 @@ class Ranking:
         is_complete = isinstance(reports[best], CompleteReport)
         has_noise = any(has_default_noise(report._selection) for report in reports)
 
-        def trivial() -> float:
-            return by.score(in_one_cluster(reports[best]._selection.summary))
+        def trivial(regroup: Callable[[Summary], Summary]) -> float:
+            return by.score(regroup(reports[best]._selection.summary))
 
         def amis() -> Floats:
             return np.array([report.ami for report in reports])
