@@ -90,4 +90,4 @@ def number(value: float | None, places: int = 3) -> str:
     if value is None:
         return "-"
     text = f"{value:z.{places}f}"
-    return "0." + "9" * places if value < 1 and float(text) == 1 else text
+    return "0." + "9" * places if places and value < 1 and float(text) == 1 else text

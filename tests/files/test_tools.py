@@ -88,3 +88,5 @@ def test_each_cami_sample_is_scored_by_itself(write):
     pred = write(sample.format("s1", "x", "y") + sample.format("s2", "y", "x"), "p")
     with pytest.raises(cs.InputError, match="per='SAMPLEID'"):
         cs.evaluate(data=[truth, pred])
+
+    assert cs.evaluate(data=[truth, pred], per="SAMPLEID")["ari"].tolist() == [[1, 1]]

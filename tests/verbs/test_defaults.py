@@ -132,7 +132,7 @@ def test_barcodes_and_gene_counts_are_no_candidates():
     frame = frame.assign(genes=rng.integers(200, 5000, 400), nFeature_ADT=rng.integers(9, size=400))
     ranking = cs.compare("type", data=frame)
     assert list(ranking.reports) == ["leiden"]
-    assert "Not taken for clusterings: 'cell', 'genes', 'nFeature_ADT'" in ranking.reading
+    assert "Skipped the columns 'cell', 'genes', 'nFeature_ADT'" in ranking.reading
 
 
 def test_tiny_classes_lead_with_pairs():

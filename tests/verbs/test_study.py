@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import shutil
 import subprocess
 
@@ -107,21 +108,90 @@ def test_every_way_of_giving_data_sets_agrees(tmp_path):
 
 
 @pytest.mark.parametrize("methods", [2, 20])
-def test_equal_methods_are_seldom_called_worse(methods):
+def test_a_method_that_is_among_the_best_is_seldom_called_worse(methods):
     rng, alarms = np.random.default_rng(0), 0
     for _ in range(300):
         scores = rng.normal(size=(methods, 9)) * rng.uniform(0.2, 3, (methods, 1))
-        alarms += not across_datasets(scores[np.argsort(-scores.mean(axis=1))]).all()
+        alarms += across_datasets(scores)[0] <= 0.05
     assert alarms / 300 <= 0.07
 
 
-def test_verdicts_say_what_they_cover():
+def test_p_values_equal_a_count_over_every_flip():
+    scores = np.random.default_rng(0).normal(size=(3, 7)) + np.arange(3)[:, None]
+
+    def statistic(j, signs):
+        return max(
+            ((x - scores[j]) * signs).sum() / np.linalg.norm(x - scores[j])
+            for x in np.delete(scores, j, 0)
+        )
+
+    flips = list(itertools.product([1, -1], repeat=7))
+    shares = [np.mean([statistic(j, x) >= statistic(j, 1) - 1e-9 for x in flips]) for j in range(3)]
+    assert across_datasets(scores) == pytest.approx(np.minimum(2 * np.array(shares), 1))
+
+
+def test_the_three_verdicts_are_kept_apart():
     many = cs.benchmark("truth", METHODS, data=frame(8), per="set")
-    assert (many.methods[1].tied, "choice of datasets" in many.summary()) == (False, True)
+    poor = many.methods[1]
+    assert (poor.tied, poor.p_value, poor.losses, poor.rank) == (False, 2 / 2**8, 8, 2)
+    assert "†" in many.to_markdown()
     few = cs.benchmark("truth", METHODS, data=frame(2, 3000), per="set")
-    assert (few.methods[1].tied, "covers seeds" in few.summary()) == (False, True)
+    assert (few.methods[1].tied, "only to these 2 datasets" in few.summary()) == (False, True)
     once = cs.benchmark("truth", ["good_1", "poor_1"], data=frame(2), per="set")
-    assert (once.methods[1].tied, "seeds are not covered" in once.summary()) == (None, True)
+    assert (once.methods[1].tied, "poor_1 was not tested" in once.summary()) == (None, True)
+
+
+@pytest.mark.parametrize("by", ["ari", "matched_accuracy"])
+def test_one_item_in_a_thousand_is_not_significant(by):
+    truth, first = noisy(1000, 4)
+    second = first.copy()
+    second[np.flatnonzero(first == truth)[0]] ^= 1
+    study = cs.benchmark({"d": truth}, {"d": {"a": [first] * 5, "b": [second] * 5}}, by=by)
+    assert study.methods[1].verdict == "not significantly worse"
+
+
+@pytest.mark.parametrize("policy", [None, "cluster", "singletons"])
+def test_stability_follows_the_policy_for_noise(policy):
+    truth, first = noisy(90, 4)
+    second = noisy(90, 4, 0.5)[1]
+    study = cs.benchmark(truth, {"m": [first - 2, second - 2]}, unassigned=policy)
+    assert study.methods[0].stability == pytest.approx(
+        cs.diff(first - 2, second - 2, unassigned=policy).ari
+    )
+
+
+def test_parts_are_scored_separately_and_averaged(write, run, run_json):
+    words = {"bank": ("111222", "111222"), "bat": ("111222", "222111"), "seal": ("1122", "1212")}
+    rows = [f"{x},{t},{p}\n" for x, both in words.items() for t, p in zip(*both, strict=True)]
+    args = (
+        "score",
+        write("word,t,p\n" + "".join(rows)),
+        "--truth",
+        "t",
+        "--pred",
+        "p",
+        "--per",
+        "word",
+    )
+    assert [
+        run_json(*args, "--average", x)["methods"][0]["mean"] for x in ("datasets", "items")
+    ] == [0.5, 0.625]
+    code, out, _ = run(*args, "--average", "items", "--require", "ari>=0.6")
+    assert (code, "each scored separately" in out, "--segments" in out) == (0, True, True)
+
+
+def test_the_wide_table_marks_the_best_and_the_second():
+    study = cs.benchmark("truth", ["good_1", "good_2", "poor_1"], data=frame(2), per="set")
+    rows = list(csv.DictReader(io.StringIO(study.to_csv(["ari", "nmi"], wide=True, percent=True))))
+    assert [row["Mean ARI mark"] for row in rows] == ["best", "second", ""]
+    assert rows[0]["1 NMI"] == f"{100 * study['nmi'][0, 1]:.1f}"
+    latex = study.to_latex(["ari", "nmi"], wide=True)
+    assert (latex.count("\\underline"), latex.count("\\multicolumn{2}")) == (6, 3)
+
+
+def test_control_characters_do_not_reach_a_terminal_in_a_table():
+    study = cs.benchmark({"d\x1b": [0, 1]}, {"d\x1b": {"a\x1b[31m": [0, 1]}})
+    assert "\x1b" not in study.to_csv() + study.to_markdown() + study.to_latex()
 
 
 def test_k_means_ties_with_itself():
@@ -138,16 +208,18 @@ def test_nothing_is_averaged_in_silently():
     blank = data.assign(truth=data.truth.where(data.set != 1))
     study = cs.benchmark("truth", METHODS, data=blank, per="set")
     assert (study.datasets, study.left_out, study.notes[0].code) == (["0", "2"], ["1"], "no_truth")
-    with pytest.raises(cs.InputError, match=r"(?s)'poor_2'.*dataset 1"):
-        cs.benchmark(
-            "truth",
-            METHODS,
-            data=data.assign(poor_2=data.poor_2.where(data.set != 1)),
-            per="set",
-            unassigned="cluster",
+    gaps = data.assign(good_1=data.good_1.where(data.set != 1))
+    apart = {"a": data, "b": data.drop(columns="good_1")}
+    for inputs in {"data": gaps, "per": "set"}, {"data": apart}:
+        study = cs.benchmark("truth", ["good_1", "poor_1"], **inputs)
+        assert (study.best, study.methods[1].mean, study.notes[0].code) == (
+            "poor_1",
+            None,
+            "not_ranked",
         )
-    with pytest.raises(cs.InputError, match="'b' has no run of 'poor_1'"):
-        cs.benchmark("truth", "*_1", data={"a": data, "b": data.drop(columns="poor_1")})
+        assert [x is None for x in study.to_dict()["scores"]["ari"][1][:2]] == [False, True]
+        assert "dash" in study.to_markdown()
+        assert "not ranked" in study.to_html()
 
 
 def test_the_rules_on_k_and_on_noise_hold():
@@ -183,7 +255,9 @@ def test_names_stay_text_in_a_table():
 def test_the_latex_compiles(tmp_path, need):
     need(shutil.which("pdflatex"), "pdflatex")
     document = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n%s\\end{document}"
-    (tmp_path / "paper.tex").write_text(document % hostile().to_latex(["ari", "nmi"]))
+    (tmp_path / "paper.tex").write_text(
+        document % "".join(hostile().to_latex(["ari", "nmi"], wide=x) for x in (False, True))
+    )
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, text=True
     )
@@ -220,7 +294,7 @@ def test_the_commands(run, run_json, tmp_path):
 
 def test_no_run_weight_or_data_set_is_lost():
     data = frame().assign(fine=np.arange(180))
-    assert "Not taken for clusterings: 'fine'" in str(cs.benchmark("truth", data=data, per="set"))
+    assert "Skipped the column 'fine'" in str(cs.benchmark("truth", data=data, per="set"))
     weighted = cs.benchmark(
         "truth", METHODS, data=data.assign(w=data.set > 0), per="set", weights="w"
     )

@@ -70,12 +70,18 @@ def _run(args: Namespace) -> int:
 
 
 def _text(result: verbs.Result, args: Namespace) -> str:
+    if not args.table and (args.wide or args.percent or args.digits is not None):
+        raise InputError("--wide, --percent and --digits would be ignored without --table.")
     if args.json and args.table:
         raise InputError("Print --json or --table, not both.")
     if args.json:
         return json.dumps(result.to_dict(), allow_nan=False)
     if args.table:
-        options = {} if args.command == "sweep" else {"show": args.show}
+        options = (
+            {}
+            if args.command == "sweep"
+            else {name: getattr(args, name) for name in ("show", "wide", "percent", "digits")}
+        )
         return str(getattr(result, f"to_{args.table}")(**options)).rstrip().replace("\r\n", "\n")
     width = shutil.get_terminal_size((110, 24)).columns
     is_terminal = sys.stdout is not None and sys.stdout.isatty()

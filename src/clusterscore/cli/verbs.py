@@ -67,6 +67,7 @@ def _options(args: Namespace, files: "list[cs.File] | None" = None) -> dict[str,
             "weights_are",
             "unassigned",
             "sample",
+            "average",
         )
     }
     for name in "ignore", "noise":
@@ -109,10 +110,21 @@ def _attribute_of(result: object) -> Callable[[str], float]:
     return lambda name: getattr(result, name)
 
 
+def _of_study(study: "cs.Study") -> Job:
+    return Job(study, lambda name: float(study.means(name)[0]), study.reading)
+
+
 def score(args: Namespace) -> Job:
     pred = _one_pred(args)
     truth, options = _truth_and_options(args)
-    report = cs.evaluate(truth, pred, segments=args.segments, **options)
+    if args.per:
+        if args.rows:
+            raise InputError("--misplaced cannot be used with --per.")
+        per: list[str] = args.per
+        return _of_study(
+            cs.evaluate(truth, pred, per=per, segments=args.segments, show=args.show, **options)
+        )
+    report = cs.evaluate(truth, pred, per=None, segments=args.segments, show=args.show, **options)
     return Job(
         report, _attribute_of(report), report.reading, lambda: cs.misplaced(truth, pred, **options)
     )
@@ -177,7 +189,7 @@ def benchmark(args: Namespace) -> Job:
     preds = [*(args.pred or ()), *([methods] if methods else [])] or None
     options = _options(args, [_file(args, path, "truth") for path in args.files])
     study = cs.benchmark(args.truth, preds, per=args.per, by=args.by, show=args.show, **options)
-    return Job(study, lambda name: float(study[name][0].mean()), None)
+    return _of_study(study)
 
 
 def diff(args: Namespace) -> Job:

@@ -19,6 +19,16 @@ PALE = "#cccccc"
 FAINT = "#ececec"
 
 
+# How a dot shows a verdict: its colour, and whether it is filled.
+VERDICT_STYLES = {
+    "best": (BLUE, True),
+    "not significantly worse": (BLUE, False),
+    "significantly worse": (RED, True),
+    "worse on some datasets": (RED, False),
+    "not tested": (GREY, False),
+}
+
+
 def ink_on(colour: str) -> str:
     return "white" if colour in (BLUE, GREY) else "black"
 
@@ -68,7 +78,7 @@ class Bars:
 class Dot:
     name: str
     value: float
-    filled: bool
+    verdict: str
     interval: tuple[float, float] | None = None
     points: Sequence[float] = ()  # what the value is the mean of
 
@@ -85,6 +95,10 @@ class Dots:
         values = [x for row in self.rows for x in (row.value, *(row.interval or ()), *row.points)]
         margin = (max(values) - min(values)) / 20 or 0.05
         return min(values) - margin, max(values) + margin
+
+    @property
+    def legend(self) -> dict[str, tuple[str, bool]]:
+        return {row.verdict: VERDICT_STYLES[row.verdict] for row in self.rows}
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from clusterscore.display.figures import (
-    BLUE,
     FAINT,
-    GREY,
     PALE,
     Bars,
     Curves,
@@ -25,6 +23,7 @@ from clusterscore.errors import missing_extra
 try:
     from matplotlib import colormaps, font_manager, rcParams, ticker
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
     from matplotlib.transforms import ScaledTranslation
 except ImportError:
@@ -131,9 +130,10 @@ def _legend(ax: Axes, keys: Sequence[tuple[str, str]]) -> None:
 
 
 def _dots(figure: Dots, ax: Axes | None) -> Axes:
-    ax = _axes(ax, 1.5 + 0.24 * len(figure.rows))
+    ax = _axes(ax, 1.9 + 0.24 * len(figure.rows))
     for y, row in enumerate(figure.rows):
-        colour, fill = (BLUE, BLUE) if row.filled else (GREY, "white")
+        colour, is_filled = figure.legend[row.verdict]
+        fill = colour if is_filled else "white"
         if row.interval:
             ax.plot(row.interval, [y, y], color=colour, linewidth=1.5)
         if len(row.points):
@@ -143,6 +143,22 @@ def _dots(figure: Dots, ax: Axes | None) -> Axes:
     ax.set_yticks(range(len(names)), names, **_as_text())
     ax.set(xlabel=figure.axis, xlim=figure.span, ylim=(len(names) - 0.5, -0.5))
     ax.grid(axis="y", color=FAINT)
+    keys = [
+        Line2D(
+            [],
+            [],
+            color=colour,
+            marker="o",
+            ls="none",
+            mfc=colour if is_filled else "white",
+            label=name,
+        )
+        for name, (colour, is_filled) in figure.legend.items()
+    ]
+    below = ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans)
+    ax.legend(
+        handles=keys, ncols=4, loc="upper center", frameon=False, fontsize=8
+    ).set_bbox_to_anchor((0.5, 0), below)
     return ax
 
 

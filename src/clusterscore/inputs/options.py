@@ -103,6 +103,8 @@ DESCRIPTIONS: Mapping[str, str] = {
         "of whole classes, and 'classes_by_size' does so for classes that were found by drawing "
         "rows."
     ),
+    "average": "Use 'datasets' for a plain mean over the datasets or parts, and 'items' to "
+    "weight each by its size.",
     "show": "The names of more measures to print.",
 }
 

@@ -1,9 +1,9 @@
 """Rows that belong to several datasets, counted together as one stack of tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, pairwise
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from clusterscore.table.groups import Groups, tidied
 from clusterscore.table.labels import Array, Coded, Ints, Mask, is_none, objects, ranks
 from clusterscore.table.stack import apart
 from clusterscore.table.tally import run_starts, tally
+
+if TYPE_CHECKING:
+    from clusterscore.inputs.dataset import Selected
 
 Rule: TypeAlias = Callable[[Array], Mask]  # a verdict on one dataset's distinct labels
 
@@ -122,6 +125,12 @@ def datasets_of(rows: Rows) -> Coded:
     return _combined([column[order] for column in columns])[ranks(order)]
 
 
+def has_any_label(column: Coded, datasets: Coded) -> Mask:
+    """Which datasets have a label in this column."""
+    column = tidied(column)
+    return np.bincount(datasets.codes, ~is_none(column.labels)[column.codes]) > 0
+
+
 def marked_rows(rules: Rules, rule: Rule, column: Coded, datasets: Coded) -> Mask:
     """The rows whose label a rule picks out, within their own dataset."""
     if len(datasets.labels) == 1:
@@ -147,10 +156,11 @@ def _combined(per: list[Coded]) -> Coded:
 class StackedRun:
     """One clustering of each of some datasets."""
 
-    selections: list[Selection]  # a stack of them all, or one for each
+    selections: "Sequence[Selected]"  # a stack of them all, or one for each
     names: list[str]
     has_truth: Mask  # of every dataset, also those that are left out for having none
     left_out: list[str]
+    has_run: Mask  # of the datasets in `names`
 
 
 def run_of(rows: Rows, rules: Rules) -> StackedRun:
@@ -172,10 +182,24 @@ def run_of(rows: Rows, rules: Rules) -> StackedRun:
             f"{option('na', '')}.",
         )
     has_truth = stack.with_any(known)
-    lacking = is_none(table.clusters.labels) | (selection.no_cluster & (rules.unassigned == "drop"))
-    if (absent := has_truth & ~stack.with_any(known & ~lacking[table.clusters.of_cell])).any():
+    has_run = stack.with_any(known & ~is_none(table.clusters.labels)[table.clusters.of_cell])
+    names, left_out = (
+        [str(x) for x in labels[which].tolist() if x is not None]
+        for which in (has_truth, ~has_truth)
+    )
+    run = StackedRun([], names, has_truth, left_out + weightless, has_run[has_truth])
+    if not has_run.any():
+        return run
+    if (has_run != has_truth).any():
+        return replace(
+            run, selections=run_of(rows[has_run[datasets_of(rows).codes]], rules).selections
+        )
+    is_kept = known & ~selection.no_cluster[table.clusters.of_cell]
+    if rules.unassigned == "drop" and (emptied := has_truth & ~stack.with_any(is_kept)).any():
         raise InputError(
-            f"There is no cluster to score in the dataset {examples(labels[absent].tolist())}."
+            f"Nothing is left to score in {examples(labels[emptied].tolist())}, because every "
+            "item there is an outlier.",
+            f"Use {option('unassigned', 'singletons')} or {option('unassigned', 'cluster')}.",
         )
     stack.check_each(selection, has_truth)
     # The rows of a dataset with no truth are only counted, so any table can have them.
@@ -183,11 +207,7 @@ def run_of(rows: Rows, rules: Rules) -> StackedRun:
         selection, table_of_class=(has_truth.cumsum() - 1).clip(0)[stack.dataset_of_class]
     )
     selections = [selection] if rows.sizes is None else _one_by_one(rows, has_truth, rules)
-    names, left_out = (
-        [str(x) for x in labels[which].tolist() if x is not None]
-        for which in (has_truth, ~has_truth)
-    )
-    return StackedRun(selections, names, has_truth, left_out + weightless)
+    return replace(run, selections=selections)
 
 
 def each_dataset(rows: Rows) -> list[Rows]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, number, option, quoted
 from clusterscore.inputs.dataset import Dataset
-from clusterscore.inputs.per import datasets_of, marked_rows
+from clusterscore.inputs.per import datasets_of, has_any_label, marked_rows
 from clusterscore.measures.catalogue import Measure
 from clusterscore.table import stack
 from clusterscore.table.labels import Floats
@@ -121,6 +121,8 @@ def check_same_rows(dataset: Dataset) -> None:
         known = ~marked_rows(rules, rules.unknown, rows.truth, datasets)
         first, other = (marked_rows(rules, rules.no_cluster, x, datasets) for x in rows.preds)
         differ = known & (first != other)
+        for run in rows.preds:  # a method that lacks a dataset is not ranked
+            differ &= has_any_label(run, datasets)[datasets.codes]
         if n := int(differ.sum() if rows.times is None else rows.times @ differ):
             raise InputError(
                 f"{option('unassigned', 'drop')} would score the clusterings on different rows, "

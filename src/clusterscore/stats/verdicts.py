@@ -1,58 +1,110 @@
-"""Which methods are tied with the best. docs/benchmark.md has the measured error rates."""
+"""Tests of whether a method is worse than the best. docs/methods.md has their error rates."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, TypeAlias
 
 import numpy as np
 
-from clusterscore.stats.interval import LEVEL
-from clusterscore.table.labels import Floats, Ints, Mask
+from clusterscore.inputs.rows import Rows
+from clusterscore.measures.catalogue import Measure
+from clusterscore.rules.rows import Rules
+from clusterscore.rules.selection import Selection
+from clusterscore.stats import jackknife
+from clusterscore.table.labels import Floats, Ints
 
+Verdict: TypeAlias = Literal[
+    "best",
+    "not significantly worse",
+    "significantly worse",
+    "worse on some datasets",
+    "not tested",
+    "not ranked",
+]
 FEWEST_DATASETS = 6  # with fewer, even a method that wins them all could do so by chance
 FLIPS = 4096
+SHARES = ("purity", "inverse_purity", "matched_accuracy")  # of items that are right
 
 
-def across_datasets(scores: Floats) -> Mask:
-    """Whether each method is tied with the first, given a row of scores for each.
+def verdict_of(tied: bool | None) -> Verdict:
+    if tied is None:
+        return "not tested"
+    return "not significantly worse" if tied else "significantly worse"
 
-    The signs of whole datasets are flipped, and the largest standardised difference over all
-    pairs of methods is the yardstick, as the best was picked on the same data.
+
+def across_datasets(scores: Floats) -> Floats:
+    """Each method's p-value for the claim that it is the best, given its row of scores.
+
+    The statistic is its largest standardised shortfall from another method. The signs of whole
+    datasets are flipped.
     """
-    methods, datasets = scores.shape
-    if 2**datasets <= FLIPS:
-        signs = 1 - 2 * (np.arange(2**datasets)[:, None] >> np.arange(datasets) & 1)
-    else:
-        signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), (FLIPS // 2, datasets))
-        signs[0] = 1
-    sums = np.concatenate([part @ scores.T for part in np.array_split(signs, 16)])
-    largest = np.zeros(len(signs))
-    observed = np.zeros(methods)
-    for i in range(methods - 1):
+    sums = np.concatenate([signs @ scores.T for signs in _flips(scores.shape[1])])
+    p_values = np.ones(len(scores))
+    for j, own in enumerate(scores):
         # Dividing by the root of the sum of squares orders the flips as Student's t does.
-        scale = np.sqrt(((scores[i] - scores[i + 1 :]) ** 2).sum(axis=1))
-        standardised = np.abs(sums[:, [i]] - sums[:, i + 1 :]) / np.where(
-            scale > 1e-12, scale, np.inf
-        )
-        largest = np.maximum(largest, standardised.max(axis=1))
-        if i == 0:
-            observed[1:] = standardised[0]
-    as_large: Floats = (largest[:, None] >= observed - 1e-9).mean(axis=0)
-    return as_large > LEVEL
+        scale = np.sqrt(((scores - own) ** 2).sum(axis=1))
+        if (differs := scale > 1e-12).any():
+            shortfalls = ((sums[:, differs] - sums[:, [j]]) / scale[differs]).max(axis=1)
+            p_values[j] = min(2 * (shortfalls >= shortfalls[0] - 1e-9).mean(), 1)
+    return p_values
 
 
-def within_datasets(
-    means: Floats, spreads: Floats, runs: Ints, leaders: Ints, tests: int
-) -> Floats:
-    """For each method and dataset: 1 if its runs are clearly worse than those of that dataset's
-    leader, 0 if not, and NaN where either has one run. Welch's test, allowing for all the `tests`.
+def _flips(datasets: int) -> Iterator[Ints]:
+    """Rows of signs, in lots. The first row flips nothing."""
+    if 2**datasets <= FLIPS:
+        yield 1 - 2 * (np.arange(2**datasets)[:, None] >> np.arange(datasets) & 1)
+        return
+    yield np.ones((1, datasets), np.int64)
+    rng = np.random.default_rng(0)
+    for _ in range(FLIPS // 64):
+        yield 1 - 2 * rng.integers(2, size=(64, datasets))
+
+
+def within_datasets(means: Floats, spreads: Floats, runs: Floats, of_items: Floats) -> Floats:
+    """For each method and dataset, the p-value of its shortfall from the first method.
+
+    This is Welch's test on the runs, with the variance from the sampling of items added. It is NaN
+    where either method has one run.
     """
     from scipy.special import stdtr
 
-    leader = leaders, np.arange(means.shape[1])
-    variance = spreads**2 / runs
-    others = np.maximum(runs - 1, 1)
-    total = variance + variance[leader]
-    gap = means[leader] - means
-    with np.errstate(divide="ignore", invalid="ignore"):
-        # The smaller of the two counts, since Welch's own degrees are too hopeful far in the tail.
-        freedom = np.minimum(others, others[leader])
-        p = np.where(total > 0, 2 * stdtr(freedom, -np.abs(gap) / np.sqrt(total)), 0)
-    is_worse = (gap > 1e-12) & (p < LEVEL / tests)
-    return np.where((runs > 1) & (runs[leader] > 1), is_worse, np.nan)
+    of_seeds = spreads**2 / runs + spreads[0] ** 2 / runs[0]
+    variance = of_seeds + of_items
+    gap = means[0] - means
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        # The fewer runs set the degrees of freedom, as Welch's own are too hopeful far in the tail.
+        freedom = (np.minimum(runs, runs[0]) - 1) * (variance / of_seeds) ** 2
+        p_values = 2 * stdtr(
+            np.minimum(np.nan_to_num(freedom, nan=1), 1e9), -gap / np.sqrt(variance)
+        )
+    return np.where(np.isnan(variance), np.nan, np.where(gap > 1e-12, p_values, 1))
+
+
+def item_variances(
+    by: Measure, rows: Rows, rules: Rules, methods: Sequence[Sequence[int]]
+) -> Floats:
+    """For each two methods, the variance of their difference from the sampling of the items.
+
+    `rows` are one dataset's, and `methods` lists each one's runs among `rows.preds`. It is NaN
+    where
+    no valid method is known.
+    """
+    influences = np.zeros((len(methods), len(rows.truth)))
+    unpaired = np.zeros(len(methods))
+    for i, runs in enumerate(methods):
+        for run in runs:
+            selection = Selection.of(rows.table(run), rules)
+            table = selection.summary
+            if by.name in SHARES and not table.items:  # as if the two erred independently
+                share = by.score(table)
+                unpaired[i] += max(share * (1 - share), 1 / table.n) / table.n / len(runs)
+            elif jackknife.why_no_error(by, table):
+                unpaired[i] = np.nan
+            else:
+                cells = selection.cells_of(rows.truth, rows.preds[run])
+                values = jackknife.left_out(by, table)
+                mean = values @ (selection.scored.amounts * selection.scored.cell_copies) / table.n
+                influences[i] += np.where(cells >= 0, values[cells] - mean, 0) / len(runs)
+    covariance = influences * (1 if rows.times is None else rows.times) @ influences.T
+    own = np.diag(covariance) + unpaired
+    variances: Floats = np.maximum(own[:, None] + own - 2 * covariance, 0)
+    return variances

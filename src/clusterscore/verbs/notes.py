@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from clusterscore.display.strings import percent
-from clusterscore.errors import counted, examples, quoted
+from clusterscore.errors import counted, examples, option, quoted
 from clusterscore.inputs.dataset import Selected
-
-CHOOSE = "Choose with --unassigned (in Python, unassigned=)."
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +45,7 @@ def about_dropped(selections: Sequence[Selected]) -> str:
         names = examples(label for _, labels in vanished for label in labels)
         text += f" That removed {counted(count, 'whole class')}: {names}."
     return text
+
+
+def choose() -> str:
+    return f"To choose how outliers are scored, use {option('unassigned')}."

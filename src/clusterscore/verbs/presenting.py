@@ -6,7 +6,7 @@ So a result knows nothing of its wording, and its views are free to import it.
 from functools import singledispatch
 
 from clusterscore.display.figures import Figure
-from clusterscore.display.paper import Sheet
+from clusterscore.display.paper import Sheet, Style
 from clusterscore.display.views import Section, View
 from clusterscore.verbs.notes import Note
 
@@ -42,6 +42,6 @@ def figure(result: object, kind: str, top: int | None, **options: str) -> Figure
 
 
 @singledispatch
-def sheet(result: object, names: list[str]) -> Sheet:
+def sheet(result: object, names: list[str], wide: bool, style: Style) -> Sheet:
     """A table of these measures for a paper."""
     raise NotImplementedError

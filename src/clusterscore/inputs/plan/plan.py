@@ -114,7 +114,7 @@ class Plan:
         ]
         skipped = ""
         if self.passed_over:
-            skipped = f" Not taken for clusterings: {examples(self.passed_over, 6)}."
+            skipped = f" {about_skipped(self.passed_over)}"
         is_join_of_frames = self.joined and sum(not source.own_ids for source in sources) > 1
         if not any(source.how for source in sources) and not is_join_of_frames:
             return skipped.strip() or None
@@ -161,3 +161,9 @@ def id_titles(keys: Sequence[Column]) -> list[str]:
         names = [name or "" for name in getattr(keys[0].source.index, "names", [""])]
     titles = (str(name).lstrip("@#") for name in names)
     return ["id" if x.isdigit() or x in ("", "_index") else x for x in titles] or [ROW]
+
+
+def about_skipped(columns: Sequence[str]) -> str:
+    if len(columns) == 1:
+        return f"Skipped the column {quoted(columns[0])}, which looks like ids or measurements."
+    return f"Skipped the columns {examples(columns, 6)}, which look like ids or measurements."

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from clusterscore.errors import InputError, option, quoted
-from clusterscore.files.columns import listing
+from clusterscore.files.columns import listing, named, position
 from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.options import Given, Input, Options
@@ -39,6 +39,7 @@ class Request:
     per: Sequence[Given] = ()
     roles: tuple[str, str] = ("truth", "pred")  # what messages call the two sides
     is_truth_only: bool = False
+    may_lack_preds: bool = False  # whether other inputs may have the columns that this one lacks
     truth_parts: Sequence[str] = ()  # the further columns of a label that has several
     pred_parts: Sequence[str] = ()
 
@@ -81,6 +82,8 @@ def make_plan(request: Request, space: Workspace) -> Plan:
         roles.labels.append(truth)
     elif truth is not None:
         truth = roles.take_label(first, first.find(truth))
+    if request.may_lack_preds and first:
+        wanted = [x for x in wanted if position(x) or named(first.names, x, glob=True)] or wanted
     found = [x for name in wanted for x in roles.take_preds(name, glob=request.many)]
     preds = {name: _named_pred(name, labels, roles) for name, labels in given.items()}
     truth_parts = tuple(

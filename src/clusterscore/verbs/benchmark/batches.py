@@ -1,9 +1,8 @@
-"""From the arguments of `benchmark` to batches: the datasets of one input, with every run."""
+"""The counted tables of a study. A batch is the datasets of one input, with every run."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, combinations
-from pathlib import PurePath
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,211 +11,122 @@ from clusterscore.errors import InputError, examples, option, quoted, within
 from clusterscore.files.columns import named
 from clusterscore.inputs.dataset import Dataset, Selected, open_dataset
 from clusterscore.inputs.options import Given, Options
-from clusterscore.inputs.per import Stack, run_of
-from clusterscore.inputs.plan.plan import Origin, short_paths
-from clusterscore.inputs.plan.planning import Request, is_name
-from clusterscore.inputs.sources.source import names_file
-from clusterscore.measures.catalogue import MEASURES
-from clusterscore.rules.rows import as_list
-from clusterscore.stats import fairness
-from clusterscore.table.counted import Table
-from clusterscore.table.labels import Floats
-from clusterscore.table.scored import Scored
+from clusterscore.inputs.per import StackedRun, each_dataset, run_of
+from clusterscore.inputs.plan.plan import Origin
+from clusterscore.inputs.plan.planning import Request, as_columns
+from clusterscore.measures.catalogue import Measure
+from clusterscore.stats import fairness, stability, verdicts
+from clusterscore.table.labels import Floats, Mask
+from clusterscore.verbs.benchmark import arguments
+
+
+@dataclass(frozen=True)
+class Run:
+    tables: Sequence[Selected]  # a stack, or a table for each dataset that it has
+    has_dataset: Mask
 
 
 @dataclass(frozen=True)
 class Batch:
     datasets: list[str]
     left_out: list[str]  # datasets with no truth label
-    runs: dict[str, dict[str, Sequence[Selected]]]  # by method and run: a stack, or a table each
-    stability: dict[str, Floats]  # for each method with several runs, on each dataset
     origin: Origin
+    runs: dict[str, dict[str, Run]] = field(default_factory=dict)  # by method and by name
+    stability: dict[str, Floats] = field(default_factory=dict)  # for methods with several runs
+    # For each dataset and each two methods, where the runs will be tested within datasets.
+    item_variances: Floats | None = None
 
     @property
     def tables(self) -> list[Selected]:
-        return [x for runs in self.runs.values() for run in runs.values() for x in run]
-
-    @property
-    def has_sizes(self) -> bool:
-        return self.tables[0].weights_are == "sizes"
+        return [x for runs in self.runs.values() for run in runs.values() for x in run.tables]
 
 
-def batches_of(truth: Given, methods: Given, per: Given, options: Options) -> list[Batch]:
-    are_names = _is_list_of(is_name, per) and options.get("data") is not None
-    columns = list(per) if are_names and len(set(per)) == len(per) else [per]
+def batches_of(
+    truth: Given, methods: Given, per: Given, by: Measure, options: Options
+) -> list[Batch]:
+    inputs = list(arguments.each_input(truth, methods, options))
+    tested_by = by if len(inputs) < verdicts.FEWEST_DATASETS else None
     found = []
-    for name, own_truth, own_methods, own in progress.track(
-        [*_inputs(truth, methods, options)], "Counting"
-    ):
-        preds, runs = _runs(own_methods, has_data=own.get("data") is not None)
-        request = Request(own_truth, preds, own, many=True, per=[] if per is None else columns)
+    asked: dict[Given, None] = {}
+    columns: dict[str, None] = {}
+    for name, own_truth, own_methods, own in progress.track(inputs, "Counting"):
+        preds, runs = arguments.runs_asked_for(own_methods, has_data=own.get("data") is not None)
+        request = Request(
+            own_truth,
+            preds,
+            own,
+            many=True,
+            per=as_columns(per, own),
+            may_lack_preds=len(inputs) > 1,
+        )
         with (
             within(f"the dataset {quoted(name)}" if name else None),
             open_dataset(request) as dataset,
         ):
-            found.append(_batch(name, dataset, _columns_by_method(runs, dataset.names)))
-    scored = [batch for batch in found if batch.datasets]
-    if not scored:
-        raise InputError("No dataset has a truth label, so there is nothing to score.")
-    if len({batch.has_sizes for batch in scored}) > 1:
-        raise InputError(
-            "Some datasets' weights read as sizes, and others' as counts. "
-            f"Say which they are with {option('weights_are')}."
-        )
-    every = dict.fromkeys(method for batch in scored for method in batch.runs)
-    for batch in scored:
-        if lacking := [method for method in every if method not in batch.runs]:
-            raise InputError(
-                f"The dataset {quoted(batch.datasets[0])} has no run of {examples(lacking)}. "
-                "Means over different datasets cannot be compared: leave out the method or the "
-                "dataset."
+            found.append(
+                batch_of(name, dataset, arguments.columns_by_method(runs, dataset.names), tested_by)
             )
+        asked |= dict.fromkeys(glob for _, globs in runs for glob in globs)
+        columns |= dict.fromkeys(dataset.names)
+    if unmatched := [glob for glob in asked if not named(list(columns), glob, glob=True)]:
+        raise InputError(
+            f"No column of a clustering has the name {examples(unmatched)}.",
+            f"The clusterings are {examples(columns, 10)}.",
+        )
+    if len({x.weights_are == "sizes" for batch in found for x in batch.tables}) > 1:
+        raise InputError(
+            "The weights of some datasets read as sizes, and those of others as counts.",
+            f"Say which they are with {option('weights_are')}.",
+        )
     return found
 
 
-def _inputs(
-    truth: Given, methods: Given, options: Options
-) -> Iterator[tuple[str, Given, Given, Options]]:
-    """Each input's name, truth, methods and options."""
-    data: Given = options.get("data")
-    is_one_of_a_list = isinstance(data, list | tuple) and len(data) == 1
-    if isinstance(data, list | tuple):
-        data = dict(zip(_names_of(data), data, strict=True))
-    if isinstance(data, Mapping):
-        for name, own in data.items():
-            yield "" if is_one_of_a_list else str(name), truth, methods, options | {"data": own}
-    elif data is None and isinstance(truth, Mapping) and not any(map(np.isscalar, truth.values())):
-        if not isinstance(methods, Mapping) or set(methods) != set(truth):
-            odd = set(methods) ^ set(truth) if isinstance(methods, Mapping) else set(truth)
-            raise InputError(
-                "Give the methods as {dataset: {method: runs}}, with the truth's datasets. "
-                f"Only one side has {examples(sorted(odd, key=str))}."
-            )
-        weights = options.get("weights")
-        if isinstance(weights, Mapping) and set(weights) != set(truth):
-            raise InputError(f"Give {option('weights')} for each of the truth's datasets.")
-        for name in truth:
-            own_weights = weights[name] if isinstance(weights, Mapping) else weights
-            yield str(name), truth[name], methods[name], options | {"weights": own_weights}
-    else:
-        yield "", truth, methods, options
-
-
-def _names_of(inputs: Sequence[Given]) -> list[str]:
-    """Files by their names, without the endings that they share, and frames by their places."""
-    titles = [str(getattr(x, "path", x)) if names_file(x) else str(i) for i, x in enumerate(inputs)]
-    if len(set(titles)) < len(titles):
-        raise InputError(f"An input is given twice in {option('data')}, and would count twice.")
-    names = short_paths(titles)
-    while len(suffixes := {PurePath(name).suffix for name in names}) == 1 and (
-        suffix := suffixes.pop()
-    ):
-        names = [name.removesuffix(suffix) for name in names]
-    return names
-
-
-def _runs(methods: Given, has_data: bool) -> tuple[Given, list[tuple[str | None, Given]]]:
-    """What to ask the plan for; and each method with its globs, or None for a method a column."""
-    if methods is None:
-        return None, [(None, ["*"])]
-    entries: list[tuple[str | None, Given]] = []
-    for entry in [methods] if isinstance(methods, Mapping) else as_list(methods):
-        entries += (
-            [(str(x), y) for x, y in entry.items()]
-            if isinstance(entry, Mapping)
-            else [(None, entry)]
-        )
-    if has_data and all(is_name(runs) or _is_list_of(is_name, runs) for _, runs in entries):
-        globs = [(name, as_list(runs)) for name, runs in entries]
-        return [glob for _, own in globs for glob in own], globs
-    preds: dict[str, Given] = {}
-    columns: list[tuple[str | None, Given]] = []
-    for name, runs in entries:
-        if name is None:
-            raise InputError(
-                f"Give the methods as a dict of name to runs, or as columns of {option('data')}."
-            )
-        is_matrix = isinstance(runs, np.ndarray) and runs.ndim == 2 and runs.shape[1] > 1
-        own = {name: runs}
-        if is_matrix or _is_list_of(_is_column, runs):
-            own = {f"{name}[{i}]": run for i, run in enumerate(runs)}
-        preds |= own
-        columns.append((name, list(own)))
-    return preds, columns
-
-
-def _is_column(value: object) -> bool:
-    return hasattr(value, "__len__") and not isinstance(value, str | bytes)
-
-
-def _is_list_of(test: Callable[[object], bool], value: object) -> bool:
-    return isinstance(value, list | tuple) and len(value) > 0 and test(value[0])
-
-
-def _columns_by_method(
-    entries: list[tuple[str | None, Given]], columns: list[str]
-) -> dict[str, list[int]]:
-    methods: dict[str, list[int]] = {}
-    for name, globs in entries:
-        matches = [named(columns, glob, glob=True) for glob in globs]
-        if unmatched := [glob for glob, found in zip(globs, matches, strict=True) if not found]:
-            raise InputError(f"No column of a clustering has the name {examples(unmatched)}.")
-        places = list(dict.fromkeys(chain(*matches)))
-        found = {columns[i]: [i] for i in places} if name is None else {name: places}
-        if twice := [x for x, own in found.items() if methods.get(x, own) != own]:
-            raise InputError(f"Two methods are called {examples(twice)}.")
-        methods |= found
-    return methods
-
-
-def _batch(name: str, dataset: Dataset, methods: dict[str, list[int]]) -> Batch:
-    selections: list[Sequence[Selected]] = []
-    datasets = [name or "the data"]
-    left_out = []
-    has_truth = np.ones(1, bool)
+def batch_of(
+    name: str, dataset: Dataset, methods: dict[str, list[int]], tested_by: Measure | None
+) -> Batch:
+    runs = []
     for i in progress.track(range(len(dataset.names)), "Counting"):
-        with within(quoted(dataset.names[i])):
-            if dataset.plan.per:
-                run = run_of(dataset.rows([i]), dataset.rules)
-                datasets, left_out = (
-                    [f"{name}/{x}" for x in own] if name else own
-                    for own in (run.names, run.left_out)
-                )
-                selections.append(run.selections)
-                has_truth = run.has_truth
-            else:
-                selections.append([dataset.selection(i)])
-            census = [selection.census for selection in selections[-1]]
-            if all(x.no_truth == x.read for x in census):
-                return Batch([], datasets + left_out, {}, {}, dataset.origin())
-            for own in census:
-                if not dataset.plan.per:  # or each dataset was checked by itself
-                    dataset.rules.check(own)
-                if own.no_cluster == own.read - own.no_truth:
-                    raise InputError("There is no cluster to score.")
+        with within(quoted(dataset.names[i]) if len(dataset.names) > 1 else None):
+            run = (
+                run_of(dataset.rows([i]), dataset.rules) if dataset.plan.per else _whole(dataset, i)
+            )
+        runs.append(Run(run.selections, run.has_run))
+    prefix = f"{name}/" if name and dataset.plan.per else name
+    datasets, left_out = (
+        [prefix + x or "the data" for x in names] for names in (run.names, run.left_out)
+    )
+    if not datasets:
+        return Batch([], left_out, dataset.origin())
     fairness.check_same_rows(dataset)
-    runs = {
-        method: {dataset.names[i]: selections[i] for i in own} for method, own in methods.items()
+    by_method = {
+        method: {dataset.names[i]: runs[i] for i in own} for method, own in methods.items()
     }
-    stability = {
-        x: _stability(dataset, own)[has_truth] for x, own in methods.items() if len(own) > 1
+    agreement = {
+        method: stability.mean_ari(dataset.rows(own), dataset.rules)[run.has_truth]
+        for method, own in methods.items()
+        if len(own) > 1
     }
-    return Batch(datasets, left_out, runs, stability, dataset.origin())
+    batch = Batch(datasets, left_out, dataset.origin(), by_method, agreement)
+    if not tested_by or len(agreement) < 2 or len(datasets) >= verdicts.FEWEST_DATASETS:
+        return batch
+    rows = dataset.rows(range(len(runs)))
+    variances = []
+    for d, part in enumerate(compress(each_dataset(rows[rows.has_weight]), run.has_truth)):
+        present = [[i for i in own if runs[i].has_dataset[d]] for own in methods.values()]
+        variances.append(verdicts.item_variances(tested_by, part, dataset.rules, present))
+    return replace(batch, item_variances=np.array(variances))
 
 
-def _stability(dataset: Dataset, runs: list[int]) -> Floats:
-    """On each dataset, the mean ARI between two runs, over all its items and as they stand."""
-    scores = []
-    for pair in progress.track([*combinations(runs, 2)], "Comparing runs"):
-        rows = dataset.rows(pair)
-        rows = rows if rows.sizes is None else rows[rows.has_weight]
-        if rows.per:
-            stack = Stack.of(rows, *rows.preds)
-            table = stack.table
-            owners = stack.dataset_of_class
-        else:
-            table = Table.from_rows(rows.preds[0], rows.preds[1], rows.times, ordered=False)
-            owners = np.zeros(len(table.classes), np.int64)
-        between = Scored(table.classes, table.clusters, table.counts, table_of_class=owners)
-        scores.append(MEASURES["ari"].scores(between.summarise()))
-    return np.asarray(np.mean(scores, axis=0))
+def _whole(dataset: Dataset, pred: int) -> StackedRun:
+    """An input that is one dataset."""
+    selection = dataset.selection(pred)
+    census = selection.census
+    labelled = census.read - census.no_truth
+    if not labelled:
+        return StackedRun([], [], np.zeros(1, bool), [""], np.zeros(0, bool))
+    has_run = census.no_cluster < labelled
+    if has_run:
+        dataset.rules.check(census)
+    return StackedRun(
+        [selection] if has_run else [], [""], np.ones(1, bool), [], np.array([has_run])
+    )

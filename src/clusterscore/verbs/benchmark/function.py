@@ -6,13 +6,14 @@ from collections.abc import Hashable, Mapping
 from typing import cast
 
 from clusterscore.errors import InputError, option
-from clusterscore.inputs.dataset import rules_in
+from clusterscore.inputs.dataset import open_dataset, rules_in
 from clusterscore.inputs.options import Columns, Data, Input, Labels, Marks, Options, described
+from clusterscore.inputs.plan.planning import Request
 from clusterscore.measures.catalogue import measure
 from clusterscore.rules.rows import UNSET, Policy, Sample
 from clusterscore.table.weights import WeightsAre
-from clusterscore.verbs.benchmark.batches import batches_of
-from clusterscore.verbs.benchmark.study import Study
+from clusterscore.verbs.benchmark.batches import batch_of, batches_of
+from clusterscore.verbs.benchmark.study import Average, Parts, Study
 from clusterscore.verbs.sheets import Show, names_to_show
 
 
@@ -22,6 +23,7 @@ def benchmark(
     methods: Labels = None,
     *,
     per: Labels = None,
+    average: Average = "datasets",
     by: str | None = None,
     show: Show = None,
     data: Data | Mapping[Hashable, Input] = None,
@@ -63,11 +65,25 @@ def benchmark(
         unassigned=unassigned,
         sample=sample,
     )
-    if rules_in(options).estimates:
-        raise InputError(
-            f"A benchmark takes only {option('sample', 'rows')}. For a sample of classes, use "
-            "compare."
-        )
+    _refuse_estimates(options)
     by = measure(by or "ari").name
     shown = names_to_show(show, [])
-    return Study(batches_of(truth, methods, per, options), by, shown)
+    return Study(batches_of(truth, methods, per, measure(by), options), by, shown, average)
+
+
+def parts_of(request: Request, show: Show, average: Average) -> Study:
+    """One clustering, scored separately for each value of the request's `per` columns."""
+    _refuse_estimates(request.options)
+    with open_dataset(request) as dataset:
+        batch = batch_of("", dataset, {dataset.origin().pred or "the clustering": [0]}, None)
+    return Parts([batch], "ari", names_to_show(show, ["nmi", "bcubed_f1"]), average)
+
+
+def _refuse_estimates(options: Options) -> None:
+    if rules_in(options).estimates:
+        raise InputError(
+            f"{option('sample', options['sample'])} cannot be used across several datasets or "
+            "parts.",
+            f"To score only the labelled rows, use {option('sample', 'rows')}.",
+            "To get estimates, score one dataset at a time.",
+        )

@@ -1,286 +1,317 @@
 """Methods ranked over several datasets and seeds."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from itertools import compress
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from clusterscore import progress
-from clusterscore.chance.purity import expected_misplaced_of_each
-from clusterscore.errors import counted, examples
+from clusterscore.errors import InputError, examples, option, quoted
 from clusterscore.inputs.dataset import Selected
-from clusterscore.measures.catalogue import MEASURES, Measure, measure
+from clusterscore.measures.catalogue import MEASURES
 from clusterscore.stats import fairness, verdicts
-from clusterscore.table import stack
+from clusterscore.stats.interval import LEVEL
+from clusterscore.stats.verdicts import Verdict, verdict_of
 from clusterscore.table.labels import Floats
-from clusterscore.table.summary import Summary, Value
-from clusterscore.verbs import notes
+from clusterscore.table.summary import Summary
 from clusterscore.verbs.benchmark.batches import Batch
-from clusterscore.verbs.notes import Note
+from clusterscore.verbs.benchmark.scores import STATISTICS, Scoreboard, Statistic, scores_of
+from clusterscore.verbs.notes import has_default_noise
 from clusterscore.verbs.result import SCHEMA, Json, Result, rules_in_force
 from clusterscore.verbs.sheets import HasSheet
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Statistic: TypeAlias = Callable[[Selected], Value]  # of a table, or of each table of a stack
+Average: TypeAlias = Literal["datasets", "items"]
 
 
 @dataclass(frozen=True, slots=True)
 class Method:
+    """One method's record. If it lacks a dataset it is not ranked, and its figures are None."""
+
     name: str
-    mean: float  # over the datasets, of the mean over its runs
-    median: float
-    wins: int  # datasets on which no method is better
-    tied: bool | None  # with the best, at 95%; None where that cannot be judged
-    stability: float | None  # the mean ARI between its runs
-
-
-def _each_table(table: Summary, value: Callable[[Summary], float | None]) -> Value:
-    if table.classes.table is None:
-        return value(table)
-    return [
-        value(x.summarise()) for x in progress.track(stack.split(table.details.whole()), "Scoring")
-    ]
-
-
-def _scores(
-    by: Measure, table: Summary, changed: Callable[[Summary], Summary] = lambda x: x
-) -> Value:
-    if table.classes.table is not None and by.stacks:
-        return by.scores(changed(table))
-    return _each_table(table, lambda one: by.score(changed(one)))
-
-
-def _chance(selection: Selected) -> Value:
-    """Chance purity. The tables of a stack that have the same classes share the work."""
-    table = selection.summary
-    if table.classes.table is None:
-        return MEASURES["purity"].chance(table)
-    alike: dict[bytes, list[int]] = {}
-    classes = table.classes.profiles()
-    clusters = table.clusters.profiles()
-    for i, profile in enumerate(classes):
-        alike.setdefault(np.concatenate(profile).tobytes(), []).append(i)
-    chances = np.ones(len(classes))
-    for group in progress.track(alike.values(), "Scoring"):
-        chances[group] -= expected_misplaced_of_each(
-            [clusters[i] for i in group], classes[group[0]]
-        )
-    return chances
-
-
-STATISTICS: dict[str, Statistic] = {
-    "n": lambda x: x.summary.n,
-    "k": lambda x: x.summary.clusters.count,
-    "chance": _chance,
-}
+    mean: float | None = None  # over the datasets, of the mean over its runs
+    median: float | None = None
+    wins: int | None = None  # datasets on which no method is better
+    tied: bool | None = None  # True if not significantly worse than the best, and False if it is
+    stability: float | None = None  # the mean ARI between its runs
+    difference: float | None = None  # its mean less the best one
+    p_value: float | None = None
+    losses: int | None = None  # datasets on which the best method is better
+    rank: float | None = None  # its mean rank over the datasets, from 1
+    verdict: Verdict = "not ranked"
 
 
 class Study(Result, HasSheet):
-    """What `benchmark` returns. `methods` has the best first."""
+    """The scores of methods on datasets, as `benchmark` and `evaluate(per=)` return them.
 
-    def __init__(self, batches: list[Batch], by: str, show: list[str]) -> None:
+    `study["ari"]` is an array of methods by datasets, with each method's mean over its runs, or NaN
+    where it has none. It takes any measure, "n", "k", or "chance" for purity's chance level.
+
+    Attributes:
+        best: The name of the best method.
+        by: The measure that ranks the methods.
+        average: "datasets" if each dataset counts alike in a mean, or "items" if by its size.
+        datasets: The names of the datasets.
+        left_out: The names of the datasets that had no ground-truth label.
+        reading: How the input was read and paired, in a sentence, or None.
+    """
+
+    def __init__(self, batches: list[Batch], by: str, show: list[str], average: Average) -> None:
+        if average not in get_args(Average):
+            raise InputError(f"{option('average', average)} is not 'datasets' or 'items'.")
         self.by = by
         self.show = show
+        self.average = average
         self._batches = [batch for batch in batches if batch.datasets]
         self.datasets = [name for batch in self._batches for name in batch.datasets]
         self.left_out = [name for batch in batches for name in batch.left_out]
-        self._names = list(self._batches[0].runs)
-        self._known: dict[tuple[str, str], list[Floats]] = {}
+        if not self.datasets:
+            raise InputError(
+                "There is nothing to score, because no dataset has a ground-truth label."
+            )
+        self.reading = batches[0].origin.reading if len(batches) == 1 else None
+        self._board = Scoreboard(self._batches)
         self._sign = 1 if MEASURES[by].higher_is_better else -1
-        means = self[by].mean(axis=1)
-        ks = self["k"].mean(axis=1)
-        self._names = [self._names[i] for i in np.lexsort((ks, -self._sign * means))]
-        self.best = self._names[0]
+        is_complete = (self._board.run_counts > 0).all(axis=1)
+        self._ranked = int(is_complete.sum())  # the first so many methods
+        if not self._ranked:
+            raise self._nothing_to_rank()
+        self._weights = (
+            self["weight"][is_complete.argmax()]
+            if average == "items"
+            else np.ones(len(self.datasets))
+        )
+        order = np.lexsort((self.means("k"), -self._sign * self.means(by), ~is_complete))
+        self._board.names = [self._board.names[i] for i in order]
+        self.best = self._board.names[0]
         self._check()
 
-    def _runs(self, name: str, method: str) -> list[Floats]:
-        """A measure, "n", "k" or purity's "chance": for each batch, a row for each run."""
-        if (name, method) not in self._known:
-            statistic = STATISTICS.get(name) or (lambda x: _scores(measure(name), x.summary))
-            self._known[name, method] = self._of_runs(statistic, method)
-        found: list[Floats] = self._known[name, method]
-        return found
+    def _nothing_to_rank(self) -> InputError:
+        return InputError(
+            "No method has a clustering of every dataset, and means over different datasets "
+            "cannot be compared.",
+            f"For example, {quoted(self._board.names[0])} has no cluster labels for "
+            f"{examples(self._lacked(0))}.",
+            "Leave out those datasets.",
+        )
 
-    def _of_runs(self, statistic: Statistic, method: str) -> list[Floats]:
-        def row(tables: Sequence[Selected]) -> Floats:
-            return np.concatenate([np.atleast_1d(statistic(x)) for x in tables], dtype=float)
-
-        return [np.array([*map(row, batch.runs[method].values())]) for batch in self._batches]
-
-    def _over_runs(self, name: str, reduce: Callable[[Floats], Value]) -> Floats:
-        """An array of methods by datasets."""
-        methods = progress.track(self._names, "Scoring")
-        return np.array([np.concatenate([*map(reduce, self._runs(name, x))]) for x in methods])
+    def _lacked(self, method: int) -> list[str]:
+        return list(compress(self.datasets, self._board.run_counts[method] == 0))
 
     def __getitem__(self, name: str) -> Floats:
-        """Each method's mean over its runs, on each dataset."""
-        return self._over_runs(name, lambda runs: runs.mean(axis=0))
+        return self._board.means(name)
 
     def __contains__(self, name: object) -> bool:
         return name in MEASURES or name in STATISTICS
 
     __iter__ = None  # or Python would try result[0]
 
-    def _spreads(self, name: str) -> Floats:
-        """The standard deviations over the runs; NaN where there is one."""
-        return self._over_runs(
-            name, lambda x: x.std(axis=0, ddof=1) if len(x) > 1 else x[0] * np.nan
-        )
+    def means(self, name: str) -> Floats:
+        """Each method's mean of a measure over the datasets, in the order of `methods`."""
+        return np.asarray(np.average(self[name], axis=1, weights=self._weights))
 
-    def _mean_of(self, statistic: Statistic, method: str) -> float:
-        return float(
-            np.concatenate([x.mean(axis=0) for x in self._of_runs(statistic, method)]).mean()
-        )
-
+    @property
     def _tables(self) -> list[Selected]:
         return [table for batch in self._batches for table in batch.tables]
 
+    @property
+    def _dropped_from(self) -> list[Selected]:
+        """The tables of one run of the best method, which are of the same rows as any other's."""
+        return [
+            x for batch in self._batches for x in next(iter(batch.runs[self.best].values())).tables
+        ]
+
+    @cached_property
+    def _range_of_k(self) -> tuple[int, int]:
+        """On the dataset where the ranked methods' k differ most."""
+        fewest = self._board.over_runs("k", np.fmin.reduce)[: self._ranked].min(axis=0)
+        most = self._board.over_runs("k", np.fmax.reduce)[: self._ranked].max(axis=0)
+        widest = (most - fewest).argmax()
+        return int(fewest[widest]), int(most[widest])
+
     def _check(self) -> None:
         by = MEASURES[self.by]
-        fewest = self._over_runs("k", lambda runs: runs.min(axis=0)).min(axis=0)
-        most = self._over_runs("k", lambda runs: runs.max(axis=0)).max(axis=0)
-        widest = (most - fewest).argmax()
-        has_noise = any(map(notes.has_default_noise, self._tables()))
+        names = self._board.names[: self._ranked]
+
+        def mean_of(statistic: Statistic, method: str) -> float:
+            return float(np.average(self._board.means_of(statistic, method), weights=self._weights))
 
         def trivial(regroup: Callable[[Summary], Summary]) -> float:
-            return self._mean_of(lambda x: _scores(by, x.summary, regroup), self.best)
-
-        def as_singletons(selection: Selected) -> Value:
-            return _scores(by, selection.under("singletons").summary)
+            return mean_of(lambda x: scores_of(by, x.summary, regroup), self.best)
 
         def with_noise_apart() -> list[float]:
-            return [self._mean_of(as_singletons, method) for method in self._names]
+            return [
+                mean_of(lambda x: scores_of(by, x.under("singletons").summary), name)
+                for name in names
+            ]
 
+        has_noise = any(map(has_default_noise, self._tables))
         fairness.Contest(
             by,
-            self._names,
+            names,
             0,
-            float(self[self.by][0].mean()),
-            int(fewest[widest]),
-            int(most[widest]),
+            float(self.means(self.by)[0]),
+            *self._range_of_k,
             trivial,
-            lambda: self["ami"].mean(axis=1),
+            lambda: self.means("ami")[: self._ranked],
             with_noise_apart if has_noise else None,
         ).check()
 
     @cached_property
-    def _run_counts(self) -> Floats:
-        return self._over_runs("k", lambda runs: np.full(runs.shape[1], len(runs)))
+    def _gains(self) -> Floats:
+        """The ranked methods' scores, signed so that higher is better."""
+        return self._sign * self[self.by][: self._ranked]
 
-    def _worse_within(self, leaders: Value) -> Floats:
-        """Whether each method's runs are clearly worse than a leader's, on each dataset."""
-        counts = self._run_counts.astype(np.int64)
-        m = len(self._names)
-        datasets = len(self.datasets)
-        if counts.max() < 2:
-            return np.full(counts.shape, np.nan)
-        tests = max(m * (m - 1) // 2, 1) * (datasets if datasets < verdicts.FEWEST_DATASETS else 1)
-        leaders = np.broadcast_to(leaders, datasets)
-        return verdicts.within_datasets(self._gains, self._spreads(self.by), counts, leaders, tests)
+    @property
+    def _generalises(self) -> bool:
+        return len(self.datasets) >= verdicts.FEWEST_DATASETS
 
     @cached_property
-    def _gains(self) -> Floats:
-        """The scores that rank, signed so that higher is better."""
-        return self._sign * self[self.by]
+    def _p_within(self) -> Floats:
+        """Each method's p-value on each of a few datasets, allowing for every pair and dataset."""
+        names = self._board.names[: self._ranked]
+        spreads, runs = (
+            x[: self._ranked] for x in (self._board.spreads(self.by), self._board.run_counts)
+        )
+        if runs[0].max() < 2:
+            return np.full(runs.shape, np.nan)
+        variances = []
+        for batch in self._batches:
+            if batch.item_variances is None:
+                variances.append(np.full((len(batch.datasets), len(names)), np.nan))
+            else:
+                places = [list(batch.runs).index(name) for name in names]
+                variances.append(batch.item_variances[:, places[0], places])
+        tests = max(len(names) * (len(names) - 1) // 2, 1) * len(self.datasets)
+        return np.minimum(
+            tests
+            * verdicts.within_datasets(self._gains, spreads, runs, np.concatenate(variances).T),
+            1,
+        )
 
-    def _ties(self) -> list[bool | None]:
-        if len(self.datasets) >= verdicts.FEWEST_DATASETS:
-            return (
-                list(verdicts.across_datasets(self._gains).tolist())
-                if len(self._names) > 1
-                else [True]
-            )
-        # Too few to stand for others: a verdict needs the runs to agree on every one of them.
-        rows = self._worse_within(0)
-        return [False if (row == 1).all() else True if (row == 0).all() else None for row in rows]
+    def _tests(self) -> list[tuple[float | None, bool | None, Verdict]]:
+        """Each ranked method's p-value, whether it is tied, and its verdict."""
+        if self._ranked == 1:
+            return [(None, True if self._generalises else None, "best")]
+        if self._generalises:
+            p_values = verdicts.across_datasets(
+                self._gains * self._weights / self._weights.mean()
+            ).tolist()
+            return [(p, p > LEVEL, verdict_of(p > LEVEL)) for p in p_values]
+        found: list[tuple[float | None, bool | None, Verdict]] = []
+        for row in self._p_within:  # too few to stand for others, so a verdict must hold on each
+            is_worse = row <= LEVEL
+            if np.isnan(row).any():
+                found.append((None, None, "not tested"))
+            elif is_worse.any() and not is_worse.all():
+                found.append((float(row.max()), None, "worse on some datasets"))
+            else:
+                found.append((float(row.max()), not is_worse[0], verdict_of(not is_worse[0])))
+        return found
 
     @cached_property
     def methods(self) -> list[Method]:
-        scores = self[self.by]
-        wins = (self._gains == self._gains.max(axis=0)).sum(axis=1).tolist()
+        """A `Method` record for each method, starting with the best."""
+        gains = self._gains
+        means = self.means(self.by).tolist()
         records = []
-        for name, row, won, tied in zip(self._names, scores, wins, self._ties(), strict=True):
-            between = [batch.stability[name] for batch in self._batches if name in batch.stability]
-            stability = float(np.concatenate(between).mean()) if between else None
+        for i, (p_value, tied, verdict) in enumerate(self._tests()):
+            name = self._board.names[i]
+            ranks = (gains > gains[i]).sum(axis=0) + ((gains == gains[i]).sum(axis=0) + 1) / 2
             records.append(
-                Method(name, float(row.mean()), float(np.median(row)), won, tied, stability)
+                Method(
+                    name,
+                    mean=means[i],
+                    median=float(np.median(self._sign * gains[i])),
+                    wins=int((gains[i] == gains.max(axis=0)).sum()),
+                    tied=tied if i or tied is None else True,
+                    stability=self._stability(name),
+                    difference=means[i] - means[0],
+                    p_value=p_value if i else None,
+                    losses=int((gains[i] < gains[0]).sum()),
+                    rank=float(ranks.mean()),
+                    verdict=verdict if i else "best",
+                )
             )
-        return records
+        return records + [Method(name) for name in self._board.names[self._ranked :]]
 
-    @cached_property
-    def notes(self) -> list[Note]:
-        found = []
-        if self.left_out:
-            message = f"{counted(len(self.left_out), 'dataset')} with nothing to score left out"
-            found.append(Note("no_truth", f"{message}: {examples(self.left_out, 10)}."))
-        if any(map(notes.has_default_noise, tables := self._tables())):
-            message = (
-                "Some runs have noise, scored as it stands. As singletons, the winner is the same."
-            )
-            found.append(Note("noise", f"{message} {notes.CHOOSE}"))
-        if skipped := dict.fromkeys(x for batch in self._batches for x in batch.origin.passed_over):
-            found.append(Note("passed_over", f"Not taken for clusterings: {examples(skipped, 6)}."))
-        unmatched = [
-            x for x in tables[0].unmatched if all(x in table.unmatched for table in tables)
+    def _stability(self, method: str) -> float | None:
+        values = [
+            x for batch in self._batches for x in batch.stability.get(method, ()) if not np.isnan(x)
         ]
-        return found + list(notes.about_options(unmatched))
+        return float(np.mean(values)) if values else None
 
     def to_rows(self) -> list[Json]:
-        """A record for each run. Purity comes with its chance level."""
+        """A dict for each run on each dataset, with its `n`, `k` and the measures that are
+        shown.
+        """
         names = list(dict.fromkeys([self.by, *self.show]))
         names += ["chance"] if "purity" in names else []
         rows = []
         for b, batch in enumerate(self._batches):
+            methods = [method for method in self._board.names if method in batch.runs]
             own = {
-                x: [self._runs(name, x)[b].T.tolist() for name in ("n", "k", *names)]
-                for x in self._names
+                x: [self._board.runs(name, x)[b].T.tolist() for name in ("n", "k", *names)]
+                for x in methods
             }
             for d, dataset in enumerate(batch.datasets):
-                for method in self._names:
+                for method in methods:
                     for run, n, k, *scores in zip(
                         batch.runs[method], *(x[d] for x in own[method]), strict=True
                     ):
-                        row = {
-                            "dataset": dataset,
-                            "method": method,
-                            "run": run,
-                            "n": int(n),
-                            "k": int(k),
-                        }
-                        rows.append(row | dict(zip(names, scores, strict=True)))
+                        if not math.isnan(n):
+                            row = {
+                                "dataset": dataset,
+                                "method": method,
+                                "run": run,
+                                "n": int(n),
+                                "k": int(k),
+                            }
+                            rows.append(row | dict(zip(names, scores, strict=True)))
         return rows
 
+    def to_metrics(self, prefix: str = "") -> dict[str, float]:
+        """The best method's means as a flat dict, for MLflow, W&B or TensorBoard."""
+        names = {name: name for name in ("k", "purity", self.by, *self.show)} | {
+            "purity_chance": "chance"
+        }
+        return {prefix + key: float(self.means(name)[0]) for key, name in names.items()}
+
     def to_dict(self) -> Json:
-        means = zip(
-            self["k"].mean(axis=1),
-            self["purity"].mean(axis=1),
-            self["chance"].mean(axis=1),
-            strict=True,
-        )
-        extras = (
-            {"k": float(k), "purity": float(purity), "chance": float(chance)}
-            for k, purity, chance in means
-        )
+        means = {name: _with_nulls(self.means(name)) for name in ("k", "purity", "chance")}
         origin = self._batches[0].origin
         return {
             "schema": SCHEMA,
             "by": self.by,
             "best": self.best,
             "truth": origin.truth,
-            "rules": rules_in_force(self._tables()[0], origin),
+            "rules": rules_in_force(self._tables[0], origin),
             "datasets": self.datasets,
             "left_out": self.left_out,
-            "methods": [asdict(x) | more for x, more in zip(self.methods, extras, strict=True)],
-            "scores": {name: self[name].tolist() for name in (self.by, *self.show)},
+            "methods": [
+                asdict(method) | {name: x[i] for name, x in means.items()}
+                for i, method in enumerate(self.methods)
+            ],
+            "scores": {name: _with_nulls(self[name]) for name in (self.by, *self.show)},
             "runs": self.to_rows(),
             "notes": list(map(asdict, self.notes)),
             "summary": self.summary(),
+            "average": self.average,
         }
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
-        """The `top` methods, with a point for each dataset, or for each run if there is one."""
+        """Draw the `top` methods, with a mark for each dataset, or for each run of a single one."""
         return self._draw(ax, "ranking", top)
+
+
+class Parts(Study):
+    """One clustering whose labels start again in each part."""
+
+
+def _with_nulls(values: Floats) -> list[object]:
+    return list(np.where(np.isnan(values), np.array(None), values).tolist())

@@ -1,255 +1,262 @@
-"""What a study says: its verdict, its screen, its picture, its page and its table for a paper."""
+"""How a study is shown: its tables, its picture, its page and its table for a paper."""
 
-from dataclasses import astuple, replace
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from clusterscore.display import paper
 from clusterscore.display.figures import Dot, Dots, Figure
-from clusterscore.display.strings import amount, listed, shortened
+from clusterscore.display.strings import amount, shortened
 from clusterscore.display.views import Grid, Heading, Section, View
-from clusterscore.errors import counted, number, quoted
+from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
-from clusterscore.rules.rows import Coverage
-from clusterscore.stats.verdicts import FEWEST_DATASETS
-from clusterscore.verbs import presenting
-from clusterscore.verbs.benchmark.study import Study
-from clusterscore.verbs.evaluate import views as report_views
-from clusterscore.verbs.evaluate.views import FATES, PURITY, heading_of
+from clusterscore.verbs import presenting, sheets
+from clusterscore.verbs.benchmark import sentences
+from clusterscore.verbs.benchmark.study import Parts, Study
+from clusterscore.verbs.evaluate.views import PURITY, K, heading_of
 
-PRINTED, PLOTTED, LISTED, POINTS = 25, 30, 2_000, 200  # methods; rows on a page; points in a row
+PRINTED = 25  # methods or parts
+PLOTTED = 30
+LISTED = 2_000  # parts on a page
+POINTS = 200  # in a row of the picture
+WIDEST = 12  # columns of a table of methods by datasets, beyond which it is turned round
 
 
-@presenting.summary.register(Study)
-def summary(study: Study) -> str:
-    best, *others = study.methods
-    datasets = len(study.datasets)
-    title = MEASURES[study.by].title
-    if not others:
-        return (
-            f"{best.name} has a mean {title} of {number(best.mean)} over "
-            f"{counted(datasets, 'dataset')}."
+def _score(value: float | None) -> str:
+    return number(None if value is None or math.isnan(value) else value)
+
+
+def _count(value: float | None) -> str:
+    return "-" if value is None or math.isnan(value) else amount(round(value, 1))
+
+
+def _p_value(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else number(p)
+
+
+def _ranking(study: Study, top: int | None, everything: bool) -> Grid:
+    methods = study.methods
+    by = heading_of(study.by)
+    several = len(study.datasets) > 1
+    columns = [(Heading("method", align="left"), [x.name for x in methods])]
+
+    def add(
+        heading: Heading,
+        values: Iterable[float | None],
+        spell: Callable[[float | None], str] = _score,
+    ) -> None:
+        columns.append((heading, [*map(spell, values)]))
+
+    add(replace(by, title=f"mean {by.title}") if several else by, (x.mean for x in methods))
+    if several and not study._generalises and not everything:
+        for dataset, scores in zip(shortened(study.datasets, 12), study[study.by].T, strict=True):
+            add(Heading(dataset, f"The mean {by.title} of its runs on this dataset."), scores)
+    elif several:
+        add(
+            Heading("median", "The median over the datasets.", spare=True),
+            (x.median for x in methods),
         )
-    text = f"{best.name} is best by mean {title}, at {number(best.mean)}"
-    if equal := [x.name for x in others if x.mean == best.mean]:
-        text = (
-            f"{listed([best.name, *equal])} have exactly the same mean {title}, {number(best.mean)}"
+        add(
+            Heading("rank", "Its mean rank over the datasets.", spare=True),
+            (x.rank for x in methods),
+            _count,
         )
-    elif datasets > 1:
-        text += f", and wins {best.wins:,} of {datasets:,} datasets"
-    tied, worse = (
-        [x.name for x in others if x.tied is verdict and x.name not in equal]
-        for verdict in (True, False)
-    )
-    verdicts = [
-        f"{listed(names, 2)} {'is' if len(names) == 1 else 'are'} {what}"
-        for names, what in ((tied, "tied with it"), (worse, "worse"))
-        if names
-    ]
-    text += f". {'; '.join(verdicts)}." if verdicts else "."
-    return f"{text} {_what_it_covers(study)}"
-
-
-def _what_it_covers(study: Study) -> str:
-    datasets = len(study.datasets)
-    has_seeds = study._run_counts.min() > 1
-    if datasets >= FEWEST_DATASETS:
-        runs = "" if has_seeds else " A method with one run is judged on that seed alone."
-        return f"This covers the choice of datasets, if they are independent and like yours.{runs}"
-    too_few = f"With under {FEWEST_DATASETS} datasets, nothing can be said of others."
-    if study._run_counts.max() == 1:
-        return f"{too_few} With one run each, seeds are not covered either, so no tie is judged."
-    undecided = [x.name for x in study.methods[1:] if x.tied is None]
-    rest = (
-        f" For {listed(undecided, 2)}, the datasets disagree or there is only one run."
-        if undecided
-        else ""
-    )
-    return f"{too_few} This covers seeds, judged within each dataset.{rest}"
-
-
-def _marks(study: Study) -> list[paper.Mark]:
-    best, *others = study.methods
-    return ["best", *("tied" if x.tied or x.mean == best.mean else "" for x in others)]
-
-
-def _grid(study: Study, top: int | None) -> Grid:
-    title = MEASURES[study.by].title
-    extra = [x for x in study.show if x not in (study.by, "purity")]
-    has_runs = any(x.stability is not None for x in study.methods)
-    k, *scores = (study[x].mean(axis=1) for x in ("k", "purity", "chance", *extra))
-    rows = []
-    for i, x in enumerate(study.methods[:top]):
-        row = [x.name, number(x.mean), number(x.median), f"{x.wins:,}", amount(round(k[i], 1))]
-        row += [number(means[i]) for means in scores]
-        rows.append([*row, number(x.stability)] if has_runs else row)
-    columns = [
-        Heading("", align="left"),
-        Heading(
-            f"mean {title}",
-            f"Over the datasets, of the mean over runs. {MEASURES[study.by].meaning}",
-        ),
-        Heading("median", "Over the datasets.", spare=True),
-        Heading("wins", "The datasets on which no method is better."),
-        Heading("k", "The mean number of clusters."),
-        *PURITY,
-        *map(heading_of, extra),
-        *(
-            [Heading("stability", "The mean ARI between two of its runs.", spare=True)]
-            if has_runs
-            else []
-        ),
-    ]
-    hidden = len(study._names) - len(rows)
-    return Grid(
-        columns,
-        rows,
-        _marks(study)[:top],
-        caption=f"{counted(hidden, 'more method')} left out." if hidden else "",
-    )
-
-
-def _details(study: Study) -> list[str]:
-    tables = [x for batch in study._batches for x in next(iter(batch.runs[study.best].values()))]
-    rules = tables[0].rules
-    first = tables[0]
-    origin = study._batches[0].origin
-    rows = Coverage(*np.sum([astuple(rules.coverage(x.census)) for x in tables], axis=0).tolist())
-    lines = [f"The truth is {quoted(origin.truth)}."] if origin.truth else []
-    lines += report_views.rows_left_out(rows, first.census.unit, rules.ignore)
-    if rules.unassigned in ("cluster", "singletons"):
-        lines.append(f"Unassigned rows are scored as {FATES[rules.unassigned]}.")
-    if first.weights_are:
-        lines.append(
-            f"Weights are {first.weights_are}."
-            + (" Chance is sampled." if first.summary.items else "")
+        add(
+            Heading("wins", "The datasets on which no method is better."),
+            (x.wins for x in methods),
+            _count,
         )
-    return [" ".join(lines)] if lines else []
+        add(
+            Heading("losses", "The datasets on which the best method beats it.", spare=True),
+            (x.losses for x in methods),
+            _count,
+        )
+    if everything:
+        add(
+            Heading("difference", "Its mean less that of the best method.", spare=True),
+            (x.difference for x in methods),
+        )
+    if any(x.p_value is not None for x in methods):
+        add(
+            Heading("p", "The p-value of the claim that this method is the best."),
+            (x.p_value for x in methods),
+            _p_value,
+        )
+    for name in study.show:
+        if name not in (study.by, "purity"):
+            add(heading_of(name), study.means(name))
+    add(K, study.means("k"), _count)
+    for heading, name in zip(PURITY, ("purity", "chance"), strict=True):
+        add(heading, study.means(name))
+    if any(x.stability is not None for x in methods):
+        add(
+            Heading("stability", "The mean ARI between two of its runs.", spare=True),
+            (x.stability for x in methods),
+        )
+    headings, cells = zip(*columns, strict=True)
+    rows = list(zip(*cells, strict=True))[:top]
+    hidden = len(methods) - len(rows)
+    caption = f"{counted(hidden, 'more method')} not shown." if hidden else ""
+    return Grid(headings, rows, [x.verdict for x in methods[:top]], caption=caption)
+
+
+def _by_dataset(study: Study) -> Grid:
+    """Every method on every dataset. Many datasets run down the page, in place of the methods."""
+    cells = np.vectorize(_score, otypes=[object])(study[study.by])
+    cells[: study._ranked][study._gains == study._gains.max(axis=0)] += "*"
+    methods = [method.name for method in study.methods]
+    if len(study.datasets) > max(len(methods), WIDEST):
+        rows = [[name, *row] for name, row in zip(study.datasets, cells.T.tolist(), strict=True)]
+        columns = [Heading("dataset", align="left"), *map(Heading, methods)]
+    else:
+        rows = [[name, *row] for name, row in zip(methods, cells.tolist(), strict=True)]
+        columns = [Heading("method", align="left"), *map(Heading, study.datasets)]
+    caption = (
+        f"Each entry is the mean {MEASURES[study.by].in_prose} of a method's runs. A star marks "
+        "the best on each dataset."
+    )
+    return Grid(columns, rows, caption=caption)
 
 
 @presenting.view.register(Study)
 def view(study: Study, everything: bool, top: int | None) -> View:
-    fewest = int(study._run_counts.min())
-    most = int(study._run_counts.max())
-    runs = counted(most, "run") if fewest == most else f"{fewest:,} to {most:,} runs"
-    headline = (
-        f"{counted(len(study._names), 'method')} on {counted(len(study.datasets), 'dataset')}, "
-        f"{runs} each, ranked by {MEASURES[study.by].title}"
+    grids = [_ranking(study, top if top is not None or everything else PRINTED, everything)]
+    if everything and len(study.datasets) > 1:
+        grids.append(_by_dataset(study))
+    return _view(study, grids)
+
+
+def _view(study: Study, grids: list[Grid]) -> View:
+    return View(
+        sentences.headline(study),
+        sentences.details(study),
+        grids,
+        study.summary(),
+        [x.message for x in study.notes],
     )
-    grids = [_grid(study, top if top is not None or everything else PRINTED)]
-    grids += [_by_dataset(study, None)] if everything else []
-    return View(headline, _details(study), grids, study.summary(), [x.message for x in study.notes])
 
 
-def _marks_within(study: Study) -> list[list[paper.Mark]]:
-    """For each method and dataset."""
-    is_best = study._gains == study._gains.max(axis=0)
-    is_tied = study._worse_within(study._gains.argmax(axis=0)) == 0
-    marks: list[list[paper.Mark]] = np.where(
-        is_best, "best", np.where(is_tied, "tied", "")
-    ).tolist()
-    return marks
-
-
-def _by_dataset(study: Study, most: int | None) -> Grid:
-    """A row for each dataset and method, which suits any number of either."""
-    scores = study[study.by]
-    spreads = study._spreads(study.by)
-    k = study["k"]
-    marks = _marks_within(study)
-    has_runs = study._run_counts.max() > 1
-    names = shortened(study._names, 100)
-    places = [
-        (i, d)
-        for d in range(len(study.datasets))[:most]
-        for i in np.argsort(-study._gains[:, d], kind="stable")
-    ][:most]
-    rows = []
-    for i, d in places:
-        spread = [number(None if np.isnan(spreads[i, d]) else spreads[i, d])] if has_runs else []
-        rows.append(
-            [
-                f"{study.datasets[d]}: {names[i]}",
-                number(scores[i, d]),
-                *spread,
-                amount(round(k[i, d], 1)),
-            ]
+def _each_part(study: Parts, top: int | None) -> Grid:
+    names = list(dict.fromkeys(["purity", "chance", "ari", *study.show]))
+    order = np.arange(len(study.datasets))
+    if top is not None and top < len(order):
+        order = np.argsort(study["ari"][0], kind="stable")[:top]
+    n, k, *scores = (study[name][0] for name in ("n", "k", *names))
+    rows = [
+        [study.datasets[i], _count(n[i]), _count(k[i]), *(_score(x[i]) for x in scores)]
+        for i in order.tolist()
+    ]
+    means = [_count(study.means("k")[0]), *(_score(study.means(name)[0]) for name in names)]
+    rows.append(["(mean by size)" if study.average == "items" else "(mean)", "", *means])
+    columns = [
+        Heading("part", align="left"),
+        Heading("items", "How many items were scored."),
+        K,
+        *PURITY,
+        *map(heading_of, names[2:]),
+    ]
+    caption = ""
+    if len(order) < len(study.datasets):
+        caption = (
+            f"Only the {len(order):,} parts with the lowest ARI are shown. The mean is over all "
+            f"{len(study.datasets):,}."
         )
-    columns = [Heading("dataset and method", align="left"), heading_of(study.by)]
-    columns += [Heading("sd", "The standard deviation over the runs.")] if has_runs else []
-    hidden = scores.size - len(rows)
-    caption = f"{hidden:,} more rows are left out." if hidden else ""
-    return Grid(
-        [*columns, Heading("k", "The mean number of clusters.")],
-        rows,
-        [marks[i][d] for i, d in places],
-        caption=caption,
-    )
+    return Grid(columns, rows, caption=caption)
 
 
-def dots(study: Study, top: int | None) -> Dots:
-    rows = []
+@presenting.view.register(Parts)
+def parts_view(study: Parts, everything: bool, top: int | None) -> View:
+    return _view(study, [_each_part(study, top if top is not None or everything else PRINTED)])
+
+
+@presenting.figure.register(Study)
+def figure(study: Study, kind: str, top: int | None) -> Figure:
     by_run = len(study.datasets) == 1
-    for method, scores, mark in zip(
-        study.methods[: top or PLOTTED], study[study.by], _marks(study), strict=False
+    rows = []
+    for method, scores in zip(
+        study.methods[: min(top or PLOTTED, study._ranked)], study[study.by], strict=False
     ):
-        points = np.sort(study._runs(study.by, method.name)[0].ravel() if by_run else scores)
+        points = study._board.runs(study.by, method.name)[0].ravel() if by_run else scores
+        points = np.sort(points[~np.isnan(points)])
         points = points[
             np.linspace(0, len(points) - 1, min(len(points), POINTS)).round().astype(int)
         ]
-        rows.append(Dot(method.name, method.mean, bool(mark), points=points.tolist()))
-    each = (
-        "run"
-        if by_run
-        else "dataset"
-        if len(study.datasets) <= POINTS
-        else f"of {POINTS} quantiles of the datasets"
-    )
-    title = "Filled: the best and its ties"
-    if hidden := len(study._names) - len(rows):
-        title += f" ({hidden:,} more not shown)"
-    axis = f"{MEASURES[study.by].title}: the mean, and a stroke for each {each}"
-    return Dots(title, f"Each method's mean score, with a stroke for each {each}.", axis, rows)
+        rows.append(Dot(method.name, method.mean or 0, method.verdict, points=points.tolist()))
+    each = "part" if isinstance(study, Parts) else "dataset"
+    if by_run:
+        each = "run"
+    elif len(study.datasets) > POINTS:
+        each = f"of {POINTS} quantiles"
+    title = MEASURES[study.by].title
+    if hidden := len(study.methods) - len(rows):
+        title += f" ({counted(hidden, 'more method')} not shown)"
+    axis = f"The dot is the mean, and there is a stroke for each {each}"
+    return Dots(title, "Each method's mean score, and how much its scores vary.", axis, rows)
 
 
 @presenting.sections.register(Study)
 def sections(study: Study, top: int | None) -> list[Section]:
-    text = "On each dataset, the best comes first. A tie there is judged from the runs alone."
+    found = [
+        Section(
+            "Ranking", grid=_ranking(study, None, True), figures=[figure(study, "ranking", top)]
+        )
+    ]
+    if len(study.datasets) > 1:
+        found.append(Section("Methods by datasets", grid=_by_dataset(study)))
+    return found
+
+
+@presenting.sections.register(Parts)
+def parts_sections(study: Parts, top: int | None) -> list[Section]:
     return [
-        Section("Methods", grid=_grid(study, LISTED), figures=[dots(study, top)]),
-        Section("Each dataset", [text], _by_dataset(study, LISTED)),
+        Section("Parts", grid=_each_part(study, LISTED), figures=[figure(study, "ranking", top)])
     ]
 
 
 @presenting.sheet.register(Study)
-def sheet(study: Study, names: list[str]) -> paper.Sheet:
-    """A block for each measure. Purity brings k and its chance level."""
-    titles = {name: MEASURES[name].title for name in names}
-    titles |= {"chance": "Purity by chance", "k": "k"} if "purity" in names else {}
-    blocks = [paper.Block(title, _entries(study, name)) for name, title in titles.items()]
-    caption = f"Bold is the best by {MEASURES[study.by].title}, and italic is tied with it at 95%."
-    if study._run_counts.max() > 1:
-        caption = f"Mean and standard deviation over runs. {caption}"
-    columns = [*study.datasets, "Mean"] if len(study.datasets) > 1 else study.datasets
-    return paper.Sheet("Method", columns, study._names, blocks, caption)
+def sheet(study: Study, names: list[str], wide: bool, style: paper.Style) -> paper.Sheet:
+    datasets = [*study.datasets, "Mean"] if len(study.datasets) > 1 else study.datasets
+    titles = [*map(sheets.title_of, names)]
+    by_measure = [_columns(study, name, wide, style) for name in names]
+    if wide:
+        columns = [column for of_dataset in zip(*by_measure, strict=True) for column in of_dataset]
+        blocks = [paper.Block("", list(zip(*columns, strict=True)))]
+    else:
+        blocks = [
+            paper.Block(title, list(zip(*own, strict=True)))
+            for title, own in zip(titles, by_measure, strict=True)
+        ]
+    caption = sheets.caption(blocks, style, f"in mean {MEASURES[study.by].in_prose}")
+    if study.average == "items" and len(datasets) > 1:
+        caption = f"The mean weights each dataset by its size. {caption}"
+    methods = [method.name for method in study.methods]
+    if wide:
+        return paper.Sheet(
+            "Method", titles * len(datasets), methods, blocks, caption, style, datasets
+        )
+    return paper.Sheet("Method", datasets, methods, blocks, caption, style)
 
 
-def _entries(study: Study, name: str) -> list[list[paper.Entry]]:
-    """Only the measure that ranks is marked."""
-    scores = study[name].tolist()
-    spreads = study._spreads(name).tolist()
-    is_count = name == "k"
-    rows = []
-    for i, (within, overall) in enumerate(zip(_marks_within(study), _marks(study), strict=True)):
-        row = []
-        for score, spread, mark in zip(scores[i], spreads[i], within, strict=True):
-            row.append(paper.Entry(score, None if np.isnan(spread) else spread, mark, is_count))
-        if len(row) > 1:
-            row.append(paper.Entry(float(np.mean(scores[i])), None, overall, is_count))
-        rows.append(row if name == study.by else [replace(entry, mark="") for entry in row])
-    return rows
-
-
-@presenting.figure.register(Study)
-def figure(result: Study, kind: str, top: int | None) -> Figure:
-    return dots(result, top)
+def _columns(study: Study, name: str, wide: bool, style: paper.Style) -> list[list[paper.Entry]]:
+    """One measure's column for each dataset, and then for the mean. The last holds the verdicts."""
+    places = sheets.places_for(name, study.by, wide, has_equal_k=len(set(study._range_of_k)) == 1)
+    columns = []
+    for scores, spreads in zip(
+        study[name].T.tolist(), study._board.spreads(name).T.tolist(), strict=True
+    ):
+        column = sheets.column_of(name, scores, style, places, study._ranked)
+        columns.append(
+            [replace(entry, spread=spread) for entry, spread in zip(column, spreads, strict=True)]
+        )
+    if len(columns) > 1:
+        columns.append(
+            sheets.column_of(name, study.means(name).tolist(), style, places, study._ranked)
+        )
+    if name == study.by and study._ranked > 1:
+        columns[-1] = [
+            replace(entry, verdict=x.verdict)
+            for entry, x in zip(columns[-1], study.methods, strict=True)
+        ]
+    return columns

@@ -11,6 +11,7 @@ from clusterscore.inputs.dataset import Selected
 from clusterscore.measures import majority
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.stats.jackknife import CAVEAT
+from clusterscore.stats.verdicts import Verdict, verdict_of
 from clusterscore.table.counted import Table
 from clusterscore.verbs import notes
 from clusterscore.verbs.compare.ranking import Candidate
@@ -50,6 +51,11 @@ class Comparison(Result, HasSheet):
     @property
     def reading(self) -> str | None:
         return self.reports[self.best].reading
+
+    @property
+    def _verdicts(self) -> list[Verdict]:
+        best, *others = self.clusterings
+        return ["best", *(verdict_of(True if x.score == best.score else x.tied) for x in others)]
 
     @property
     def _dropped_from(self) -> Sequence[Selected]:

@@ -1,5 +1,6 @@
 """What a comparison says: its printed view, its pictures, its page and its table for a paper."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +11,12 @@ from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.labels import Array
-from clusterscore.verbs import presenting
+from clusterscore.verbs import presenting, sheets
 from clusterscore.verbs.compare.comparison import Comparison
 from clusterscore.verbs.diff import views as change_views
 from clusterscore.verbs.evaluate import views as report_views
 from clusterscore.verbs.evaluate.complete import CompleteReport
+from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.evaluate.views import PURITY, K, heading_of
 
 PLOTTED, LISTED = 30, 2_000  # candidates
@@ -23,11 +25,6 @@ DIFFERENCE = Heading("difference", "Its score less the best one.", spare=True)
 SE = Heading(
     "se", "The standard error of that difference. “tied” marks one that it explains.", spare=True
 )
-
-
-def _marks(ranking: Comparison) -> list[paper.Mark]:
-    best, *others = ranking.clusterings
-    return ["best", *("tied" if x.tied or x.score == best.score else "" for x in others)]
 
 
 def _grid(ranking: Comparison, top: int | None) -> Grid:
@@ -63,7 +60,7 @@ def _grid(ranking: Comparison, top: int | None) -> Grid:
     ]
     hidden = len(ranking.clusterings) - len(shown)
     caption = f"The best {len(shown):,} are shown, and {hidden:,} are left out." if hidden else ""
-    return Grid(columns, rows, _marks(ranking)[:top], caption=caption)
+    return Grid(columns, rows, ranking._verdicts[:top], caption=caption)
 
 
 @presenting.view.register(Comparison)
@@ -93,11 +90,11 @@ def view(ranking: Comparison, everything: bool, top: int | None) -> View:
 
 def dots(ranking: Comparison, top: int | None) -> Dots:
     rows = []
-    for row, mark in zip(ranking.clusterings[: top or PLOTTED], _marks(ranking), strict=False):
+    for row, mark in zip(ranking.clusterings[: top or PLOTTED], ranking._verdicts, strict=False):
         interval = None if row.se is None else ranking.reports[row.name].interval(ranking.by)
         ends = (interval.low, interval.high) if interval else None
-        rows.append(Dot(f"{row.name} (k = {row.k:,})", row.score, bool(mark), ends))
-    title = "Filled: the best" + (", and its ties" if any(row.filled for row in rows[1:]) else "")
+        rows.append(Dot(f"{row.name} (k = {row.k:,})", row.score, mark, ends))
+    title = "The ranking"
     if hidden := len(ranking.clusterings) - len(rows):
         title += f" ({hidden:,} more not shown)"
     axis = MEASURES[ranking.by].title
@@ -151,27 +148,37 @@ def sections(ranking: Comparison, top: int | None) -> list[Section]:
 
 
 @presenting.sheet.register(Comparison)
-def sheet(ranking: Comparison, names: list[str]) -> paper.Sheet:
-    """Purity brings its chance level, and only the ranking's own measure is marked."""
-    titles = ["k"]
-    rows = []
+def sheet(ranking: Comparison, names: list[str], wide: bool, style: paper.Style) -> paper.Sheet:
+    reports = ranking.reports.values()
+    names = ["k", *(name for name in names if name != "k")]
+    has_equal_k = len({report.k for report in reports}) == 1
+    columns = []
     for name in names:
-        titles += [MEASURES[name].title, *(["Purity by chance"] if name == "purity" else [])]
-    for row, mark in zip(ranking.clusterings, _marks(ranking), strict=True):
-        report = ranking.reports[row.name]
-        entries = [paper.Entry(row.k, is_count=True)]
-        for name in names:
-            entries.append(paper.Entry(report[name], mark=mark if name == ranking.by else ""))
-            if name == "purity":
-                entries.append(paper.Entry(report.chance("purity") or 0))
-        rows.append(entries)
-    caption = (
-        f"Bold is the best by {MEASURES[ranking.by].title}. Italic is within sampling error of it, "
-        "which does not cover seeds."
+        values = [_value(report, name) for report in reports]
+        column = sheets.column_of(
+            name, values, style, sheets.places_for(name, ranking.by, wide, has_equal_k), len(values)
+        )
+        if name == ranking.by:
+            column = [
+                replace(x, verdict=verdict)
+                for x, verdict in zip(column, ranking._verdicts, strict=True)
+            ]
+        columns.append(column)
+    blocks = [paper.Block("", list(zip(*columns, strict=True)))]
+    caption = sheets.caption(
+        blocks,
+        style,
+        f"in {MEASURES[ranking.by].in_prose} (allowing for sampling, but not for seeds)",
     )
     return paper.Sheet(
-        "Clustering", titles, list(ranking.reports), [paper.Block("", rows)], caption
+        "Clustering", [*map(sheets.title_of, names)], list(ranking.reports), blocks, caption, style
     )
+
+
+def _value(report: Report, name: str) -> float:
+    if name == "chance":
+        return report.chance() or math.nan
+    return report.k if name == "k" else report[name]
 
 
 @presenting.figure.register(Comparison)

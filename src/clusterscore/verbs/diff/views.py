@@ -11,7 +11,7 @@ from clusterscore.table.worst import largest_first
 from clusterscore.verbs import presenting
 from clusterscore.verbs.diff.change import MERGED, SAME, Change
 from clusterscore.verbs.evaluate.views import FATES
-from clusterscore.verbs.notes import CHOOSE, Note, about_options
+from clusterscore.verbs.notes import Note, about_options, choose
 
 TOP, LISTED, PLOTTED = 10, 2_000, 30  # events printed, events on a page, clusters a side in a plot
 COLOURS = {"same": GREY, "split": BLUE, "merged": ORANGE, "regrouped": GREEN, "strays": PALE}
@@ -61,7 +61,7 @@ def notes(change: Change) -> list[Note]:
     found = list(about_options(change._unmatched))
     if change._rules.unassigned is None and change._shared.noisy:
         noise = f"Noise, on some side for {counted(change._shared.noisy, 'item')},"
-        found.append(Note("noise", f"{noise} is compared as a cluster like any other. {CHOOSE}"))
+        found.append(Note("noise", f"{noise} is compared as a cluster like any other. {choose()}"))
     return found
 
 

@@ -16,7 +16,7 @@ from clusterscore.table.summary import Summary
 from clusterscore.verbs import presenting
 from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.report import Report
-from clusterscore.verbs.notes import CHOOSE, Note, about_options, has_default_noise
+from clusterscore.verbs.notes import Note, about_options, choose, has_default_noise
 
 
 def about_scores(report: "Report") -> Iterator[Note]:
@@ -128,7 +128,7 @@ def about_rows(report: Report) -> Iterator[Note]:
             f"Noise (labelled {examples(labels)}; {percent(census.unassigned / scored)} of the "
             "items) is scored as "
             f"{'one cluster' if len(labels) == 1 else 'a cluster for each label'}.{others} "
-            f"{CHOOSE}",
+            f"{choose()}",
         )
     is_unsure = rules.sample is None and census.hidden >= (scored + census.hidden) / 10
     if is_unsure and census.hidden:
