@@ -79,7 +79,7 @@ def test_curves_hold_the_scores():
 
 def test_the_other_verbs_plot_their_own_values():
     change = drawn(cs.diff(list("aaaabb"), [1, 1, 2, 2, 3, 3]))
-    assert (ticks(change), len(change.collections)) == (["a", "b"], 3)
+    assert (ticks(change), len(change.collections)) == (["a (4)", "b (2)"], 3)
     study = cs.benchmark([0, 0, 1, 1] * 2, {"m": [0, 0, 1, 1, 0, 1, 0, 1]}, per=[0] * 4 + [1] * 4)
     assert [list(line.get_xdata()) for line in drawn(study).lines] == [[-0.5, 1], [0.25]]
     covers = drawn(cs.overlap([[0, 1, 2], [2, 3]], [[2, 3], [0, 1, 2]]))

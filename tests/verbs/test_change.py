@@ -1,6 +1,7 @@
 from collections import Counter
 
 import networkx as nx
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -32,9 +33,16 @@ def test_events_are_the_connected_links(rows):
     for nodes in nx.connected_components(nx.Graph((("old", a), ("new", b)) for a, b in links)):
         olds, news = (frozenset(x for side, x in nodes if side == own) for own in ("old", "new"))
         kind = [["same", "split"], ["merged", "regrouped"]][len(olds) > 1][len(news) > 1]
-        expected.add((kind, olds, news, sum(n for (a, _), n in links.items() if a in olds)))
+        kept = sum(n for (a, _), n in links.items() if a in olds)
+        if kind == "same" and 2 * kept < sum(map(old.count, olds)):
+            kind = "dissolved"
+        elif kind == "same" and 2 * kept < sum(map(new.count, news)):
+            kind = "gathered"
+        expected.add((kind, olds, news, kept))
     change = cs.diff(old, new)
     assert (events(change), change.strays) == (expected, len(old) - sum(links.values()))
+    assert {(x.label, y): n for x in change.old_clusters for y, n in x.parts} == cells
+    assert {(y, x.label): n for x in change.new_clusters for y, n in x.parts} == cells
     assert change.ari == pytest.approx(adjusted_rand_score(old, new))
     assert len(cs.moved(old, new)) == len(old) - sum(
         max(n for (a, _), n in cells.items() if a == x) for x in set(old)
@@ -61,8 +69,7 @@ def test_added_and_removed_ids_in_an_engine():
     new = pl.LazyFrame({"id": [5, 6, 3, 2, 1], "c": [7, 7, 7, 7, 7]})
     change = cs.diff("c", "c", data=[old, new], id="id")
     assert change.summary() == (
-        "None of 2 clusters split, 2 merged into 1, and no other item moved. "
-        "2 items were added and 1 item was removed."
+        "Of 2 old clusters, 2 merged into 1. 2 items were added. 1 item was removed."
     )
 
 
@@ -106,3 +113,22 @@ def test_items_that_became_noise_have_moved(new):
 def test_a_tenth_of_a_cluster_is_a_link(leaving, strays):
     old = [0] * 100 + [1] * 200
     assert cs.diff(old, [0] * (100 - leaving) + [1] * (200 + leaving)).strays == strays
+
+
+@pytest.mark.parametrize("stayed", [0, 120])
+def test_a_cluster_that_lost_most_of_its_items_dissolved(stayed):
+    old = np.repeat(np.arange(12), 1000)
+    new = np.concatenate([np.zeros(stayed, int), np.arange(1000 - stayed) % 11 + 1, old[1000:]])
+    change = cs.diff(old, new)
+    worst = change.old_clusters[0]
+    assert (worst.label, worst.kind, sum(n for _, n in worst.parts)) == (0, "dissolved", 1000)
+    assert (change.splits, change.merges, cs.diff(new, old).merges) == (1, 0, 1)
+    assert "1 dissolved" in change.summary()
+
+
+def test_the_rows_that_a_merge_moves(write, run, tmp_path):
+    args = "diff", write("id,a,b\nu,1,1\nv,1,1\nw,2,1\n"), "--old", "a", "--new", "b", "--id", "id"
+    code = run(
+        *args, "--moved", path := tmp_path / "moved.csv", "--merges", "--require", "merges<1"
+    )[0]
+    assert (code, path.read_text().splitlines()[1:]) == (1, ["w,2,1,1"])

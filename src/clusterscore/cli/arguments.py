@@ -70,7 +70,7 @@ VERBS = {
     "diff": Verb(
         "What changed between two clusterings?", "FILE [NEW_FILE] --old COL --new COL",
         ["iris.csv --old k3 --new k6", "may.csv june.csv --id record --moved moved.csv"],
-        ("n", "k_old", "k_new", "ari", "added", "removed", "strays")),
+        ("n", "k_old", "k_new", "ari", "added", "removed", "strays", "splits", "merges")),
     "overlap": Verb(
         "How good are these overlapping groups?", "TRUTH_FILE PRED_FILE",
         ["complexes.txt found.txt --truth-format groups --pred-format groups",
@@ -240,6 +240,7 @@ OPTIONS = {
         Option("--misplaced", "FILE", "also write the rows outside their cluster's majority",
                "score compare", "rows"),
         Option("--moved", "FILE", "also write the rows that changed cluster", "diff", "rows"),
+        Option("--merges", None, "in --moved, include the rows of an absorbed cluster", "diff"),
         Option("--require", "TEST...", "exit 1 unless, say, ari>=0.8; of several, for the best"),
     ],
 }

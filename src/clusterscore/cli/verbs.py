@@ -194,12 +194,14 @@ def benchmark(args: Namespace) -> Job:
 
 def diff(args: Namespace) -> Job:
     options = _options(args)
+    if args.merges and not args.rows:
+        raise InputError("--merges would be ignored without --moved.")
     change = cs.diff(args.truth, args.new, **options)
     return Job(
         change,
         _attribute_of(change),
         change.origin.reading,
-        lambda: cs.moved(args.truth, args.new, **options),
+        lambda: cs.moved(args.truth, args.new, merges=args.merges, **options),
     )
 
 

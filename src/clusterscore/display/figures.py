@@ -10,6 +10,7 @@ from clusterscore.table.labels import Array, Floats
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"]
+PURPLE = COLOURS[3]
 BLUE = COLOURS[0]
 ORANGE = COLOURS[1]
 GREEN = COLOURS[2]

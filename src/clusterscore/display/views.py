@@ -17,12 +17,13 @@ class Heading:
 
 @dataclass(frozen=True)
 class Grid:
-    """The first column names the row."""
+    """The first column names the row. The rows that matter most come first."""
 
     columns: Sequence[Heading]
     rows: Sequence[Sequence[str]]
-    marks: Sequence[str] = ()  # a word for each row, such as "best"
-    more: Sequence[str] = ()  # what each row's last cell shows when it is opened
+    marks: Sequence[str] = ()  # a few words for each row, such as "best"
+    # All that each row's last cell stands for: each part's name, and its phrase with its count.
+    parts: Sequence[Sequence[tuple[str, str]]] = ()
     caption: str = ""
 
 

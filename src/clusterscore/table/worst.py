@@ -1,11 +1,13 @@
 """The groups that are most wrong, and what each one holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from clusterscore.table.labels import Array, Ints, Label
+from clusterscore.table.groups import Groups
+from clusterscore.table.labels import Array, Ints, Label, is_none
 from clusterscore.table.scored import Scored
 from clusterscore.table.tally import sum_by
 
@@ -21,6 +23,7 @@ class Part:
     label: Label
     amount: float
     size: float
+    groups: int = 1  # singletons that were made from noise are one part
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,7 @@ class Holding:
     size: float
     spans: int  # how many groups of the other side it meets
     parts: list[Part]  # the largest of them
-    f1: float | None = None  # of a class
+    match: Part | None = None  # for a class, the cluster that fits it best
 
 
 def largest_first(values: Array, top: int | None = None) -> Ints:
@@ -55,18 +58,45 @@ def holdings(table: Scored, which: Ints, of_clusters: bool, parts: int) -> list[
     place = np.full(len(own), -1)
     place[which] = np.arange(len(which))
     cells = np.flatnonzero(place[own.of_cell] >= 0)
-    cells = cells[np.lexsort((-table.amounts[cells], place[own.of_cell[cells]]))]
     owner = place[own.of_cell[cells]]
+    others = other.of_cell[cells]
     is_copied = table.copies is not None and not of_clusters
     copies = table.cell_copies[cells] if is_copied else np.ones(len(cells), np.int64)
+    amounts = table.amounts[cells]
+    matches: Sequence[Part | None] = [None] * len(which)
+    if not of_clusters:
+        f1 = 2 * amounts / (own.sizes[which][owner] + other.sizes[others])
+        best = Groups(which, owner, which).first_largest(f1)
+        matches = _as_parts(other, others[best], amounts[best], np.ones(len(best), np.int64))
+    held = _largest_parts(other, owner, others, amounts * copies, copies, parts)
     spans = sum_by(owner, copies, len(which)).tolist()
-    shown = np.arange(len(cells)) - np.searchsorted(owner, owner) < parts
-    cells, others = cells[shown], other.of_cell[cells[shown]]
-    columns = other.labels[others], table.amounts[cells], other.sizes[others]
-    held: list[list[Part]] = [[] for _ in which]
-    for i, *part in zip(owner[shown].tolist(), *(x.tolist() for x in columns), strict=True):
-        held[i].append(Part(*part))
-    f1 = [None] * len(which) if of_clusters else table.best_f1[1][which].tolist()
     return list(
-        map(Holding, own.labels[which].tolist(), own.sizes[which].tolist(), spans, held, f1)
+        map(Holding, own.labels[which].tolist(), own.sizes[which].tolist(), spans, held, matches)
+    )
+
+
+def _largest_parts(
+    side: Groups, owner: Ints, others: Ints, amounts: Array, copies: Ints, most: int
+) -> list[list[Part]]:
+    if (nameless := is_none(side.labels[others])).sum() > 1:
+        keys = owner * len(side) + np.where(nameless, others[nameless].max(), others)
+        keys, merged = np.unique(keys, return_inverse=True)
+        owner, others = np.divmod(keys, len(side))
+        amounts = sum_by(merged, amounts, len(keys))
+        copies = sum_by(merged, copies, len(keys))
+    order = np.lexsort((-amounts, owner))
+    order = order[np.arange(len(order)) - np.searchsorted(owner[order], owner[order]) < most]
+    held: list[list[Part]] = [[] for _ in range(owner.max(initial=-1) + 1)]
+    for i, part in zip(
+        owner[order].tolist(),
+        _as_parts(side, others[order], amounts[order], copies[order]),
+        strict=True,
+    ):
+        held[i].append(part)
+    return held
+
+
+def _as_parts(side: Groups, which: Ints, amounts: Array, groups: Ints) -> list[Part]:
+    return list(
+        map(Part, *(x.tolist() for x in (side.labels[which], amounts, side.sizes[which], groups)))
     )

@@ -135,6 +135,7 @@ def moved(
     old: Labels = None,
     new: Labels = None,
     *,
+    merges: bool = False,
     data: Data = None,
     id: Columns = None,
     by_order: bool = False,
@@ -145,7 +146,10 @@ def moved(
     noise: Marks = UNSET,
     unassigned: Policy | None = None,
 ) -> Listing[Moved]:
-    """The rows that left their old cluster's main successor.
+    """List the rows that did not follow most of their old cluster to its new one.
+
+    Args:
+        merges: Also list the rows of an old cluster that a larger one absorbed.
 
     >>> moved({"x": "a", "y": "a", "z": "a"}, {"x": 1, "y": 1, "z": 2})
     [Moved(id='z', old='a', new=2, successor=1)]
@@ -170,6 +174,8 @@ def moved(
     # A singleton made from noise succeeds only a cluster that was that one item.
     is_stranded = is_none(table.clusters.cell_labels) & (table.amounts < table.margins[1])
     is_elsewhere = (np.arange(len(main)) != main) | is_stranded
+    if merges:
+        is_elsewhere |= np.arange(len(main)) != table.majority_cells[table.clusters.of_cell]
     has_left = np.flatnonzero((cells >= 0) & is_elsewhere[cells] & rows.has_weight)
     columns = _columns(rows, has_left, cells, table, table.clusters.cell_labels[main])
     return Listing(

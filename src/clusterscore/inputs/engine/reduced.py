@@ -285,20 +285,38 @@ class Reduced:
         of_clusters = fault == "mixed"
         groups = self._worst_groups(fault, top) if top else []
         own = CLUSTER if of_clusters else ["t"]
-        held: dict[tuple[Value, ...], list[Part]] = {
+        cells: dict[tuple[Value, ...], list[Row]] = {
             tuple(x[key] for key in own): [] for x in groups
         }
         for cell in self._cells_of(groups, of_clusters, parts):
-            found = held.get(tuple(cell[key] for key in own))
-            if found is not None and len(found) < parts:
-                size = cell["b" if of_clusters else "a"]
-                found.append(Part(self._label(cell, not of_clusters), int(cell["n"]), int(size)))
-        return [
-            Holding(
-                self._label(x, of_clusters), int(x["size"]), int(x["spans"]), found, x.get("f1")
+            cells.get(tuple(cell[key] for key in own), []).append(cell)
+        found = []
+        for group, held in zip(groups, cells.values(), strict=True):
+            largest = [
+                Part(
+                    self._label(x, not of_clusters),
+                    int(x["held"]),
+                    int(x["b" if of_clusters else "a"]),
+                    int(x["held"] // x["n"]),
+                )
+                for x in held[:parts]
+            ]
+            best = min(held, key=lambda x: (-x["f1"], x["last"], x["key"]))
+            match = (
+                None
+                if of_clusters
+                else Part(self._label(best, True), int(best["n"]), int(best["a"]))
             )
-            for x, found in zip(groups, held.values(), strict=True)
-        ]
+            found.append(
+                Holding(
+                    self._label(group, of_clusters),
+                    int(group["size"]),
+                    int(group["spans"]),
+                    largest,
+                    match,
+                )
+            )
+        return found
 
     def _worst_groups(self, fault: Fault, top: int) -> list[Row]:
         if fault == "mixed":
@@ -312,23 +330,28 @@ class Reduced:
         return sorted(rows, key=lambda row: (-row["bad"], row["last"], row["key"]))
 
     def _cells_of(self, groups: list[Row], of_clusters: bool, parts: int) -> list[Row]:
-        """At least the largest `parts` cells of each group, largest first."""
+        """At least each group's largest `parts` cells and its best match, largest first."""
         if not groups:
             return []
         key = nw.col(side := "p" if of_clusters else "t")
         cells = self._kept(self._in_clusters.filter(key.is_in([x[side] for x in groups])))
-        cells = cells.join(self._classes.select("t", "b"), on="t")
-        cells = self._with_order(cells, not of_clusters)
+        cells = self._with_order(
+            cells.join(self._classes.select("t", "b"), on="t"), not of_clusters
+        )
+        cells = cells.with_columns(held=n if of_clusters else n * alike, f1=2 * n / (a + b))
         rows = []
         for group in groups:
             if group["spans"] > MOST_PARTS:  # too many to fetch whole
                 is_own = key == group[side]
                 if of_clusters:
                     is_own &= apart == group["apart"]
-                own = cells.filter(is_own).sort("n", "last", "key", descending=[True, False, False])
-                rows += _rows(own.head(parts))
+                for by, most in ("held", parts), ("f1", 1):
+                    own = cells.filter(is_own).sort(
+                        by, "last", "key", descending=[True, False, False]
+                    )
+                    rows += [row for row in _rows(own.head(most)) if row not in rows]
                 cells = cells.filter(~is_own)
-        return sorted(rows + _rows(cells), key=lambda row: (-row["n"], row["last"], row["key"]))
+        return sorted(rows + _rows(cells), key=lambda row: (-row["held"], row["last"], row["key"]))
 
     def _with_order(self, frame: Frame, of_clusters: bool) -> Frame:
         """With the columns that put labels in order. A nameless cluster comes `last`."""

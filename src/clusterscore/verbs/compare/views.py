@@ -141,7 +141,18 @@ def sections(ranking: Comparison, top: int | None) -> list[Section]:
     found = [Section("Ranking", grid=_grid(ranking, LISTED), figures=figures)]
     for name, change in ranking.changes().items():
         text = f"From {ranking.best} to {name}, over all their items: {change.summary()}"
-        found.append(Section(f"How {name} differs", [text], change_views.events(change, 100, True)))
+        found.append(
+            Section(f"How {name} differs", [text], change_views.clusters(change, False, 100, True))
+        )
+        found.append(
+            Section(f"The clusters of {name}", grid=change_views.clusters(change, True, 100, True))
+        )
+    if len(ranking.clusterings) > 1 and not ranking.against_best:
+        text = (
+            "These clusterings are too large to be set side by side here. To see how one differs "
+            f"from {ranking.best}, use diff."
+        )
+        found.append(Section("How the others differ", [text]))
     own = presenting.sections(best, top)
     own[0] = replace(own[0], title=f"The best: {ranking.best}", text=[best.summary(), *own[0].text])
     return found + own

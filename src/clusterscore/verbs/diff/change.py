@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -13,18 +13,28 @@ from clusterscore.rules.rows import Rules
 from clusterscore.rules.symmetric import shared
 from clusterscore.table.counted import Table
 from clusterscore.table.groups import Groups
-from clusterscore.table.labels import Coded, Ints, Label
+from clusterscore.table.labels import Coded, Ints, Label, is_none
 from clusterscore.table.tally import sum_by
-from clusterscore.table.worst import largest_first
+from clusterscore.table.worst import Holding, holdings, largest_first
 from clusterscore.verbs.result import SCHEMA, Json, Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Kind: TypeAlias = Literal["same", "split", "merged", "regrouped"]
 
-NONE, SAME, SPLIT, MERGED, REGROUPED = range(-1, 4)  # places in KINDS
-KINDS: tuple[Kind, ...] = ("same", "split", "merged", "regrouped")
+Kind: TypeAlias = Literal["same", "split", "merged", "regrouped", "dissolved", "gathered"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+SAME, SPLIT, MERGED, REGROUPED, DISSOLVED, GATHERED = range(len(KINDS))
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    """An old or a new cluster. `parts` has each cluster of the other side, with what they share."""
+
+    label: Label
+    size: float
+    parts: list[tuple[Label, float]]
+    kind: Kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +46,22 @@ class Event:
 
 
 class Change(Result):
-    """What `diff` returns.
+    """What changed between two clusterings, as `diff` returns it.
 
-    A cell of the table of old by new is a link if it holds a tenth or more of either cluster.
-    Each connected set of links is an event, and the items of other cells are strays.
+    An old and a new cluster are linked if they share a tenth or more of either. Each connected set
+    of links is an event.
+
+    Attributes:
+        n: The number of items that both clusterings have.
+        k_old: The number of old clusters.
+        k_new: The number of new clusters.
+        ari: The adjusted Rand index between the two clusterings.
+        added: The number of items that only the new clustering has.
+        removed: The number of items that only the old clustering has.
+        strays: The number of items that moved between clusters that are not linked.
+        splits: The number of old clusters that dissolved, or are linked to several new ones.
+        merges: The number of new clusters that were gathered, or are linked to several old ones.
+        reading: How the inputs were read and paired, in a sentence, or None.
     """
 
     def __init__(self, counted: Table, rules: Rules, origin: Origin) -> None:
@@ -65,13 +87,28 @@ class Change(Result):
         self._event_of_old = event[: self.k_old]
         self._event_of_new = event[self.k_old :]
         self._items = sum_by(self._event_of_old[old], self._counts[self._is_link], event.max() + 1)
-        olds, news = (
-            np.bincount(x, minlength=len(self._items))
-            for x in (self._event_of_old, self._event_of_new)
+        self._kinds = self._kind_of_each_event()
+        is_dissolved = self._kinds[self._event_of_old] == DISSOLVED
+        is_gathered = self._kinds[self._event_of_new] == GATHERED
+        self.splits = int(((np.bincount(old, minlength=self.k_old) > 1) | is_dissolved).sum())
+        self.merges = int(((np.bincount(new, minlength=self.k_new) > 1) | is_gathered).sum())
+        self.reading = origin.reading
+
+    def _kind_of_each_event(self) -> Ints:
+        """One cluster has not stayed the same if most of its items, before or after, are
+        elsewhere.
+        """
+        table = self._table
+        events = len(self._items)
+        olds = np.bincount(self._event_of_old, minlength=events)
+        news = np.bincount(self._event_of_new, minlength=events)
+        kept = np.bincount(
+            self._event_of_old[table.classes.of_cell], table.amounts * self._is_link, events
         )
-        cases = [self._items == 0, (olds > 1) & (news > 1), olds > 1, news > 1]
-        # NONE is for a cluster whose items are all strays.
-        self._kinds: Ints = np.select(cases, [NONE, REGROUPED, MERGED, SPLIT], SAME)
+        before = np.bincount(self._event_of_old, table.classes.sizes, events)
+        after = np.bincount(self._event_of_new, table.clusters.sizes, events)
+        cases = [(olds > 1) & (news > 1), olds > 1, news > 1, 2 * kept < before, 2 * kept < after]
+        return np.select(cases, [REGROUPED, MERGED, SPLIT, DISSOLVED, GATHERED], SAME)
 
     @property
     def _unmatched(self) -> list[tuple[str, object]]:
@@ -82,36 +119,55 @@ class Change(Result):
     def _cells_of(self, old: Coded, new: Coded) -> Ints:
         return np.append(self._shared.cell_of, -1).take(self._counted.locate(old, new))
 
-    def _largest(self, top: int | None = None, *, changed: bool = False) -> Ints:
-        """The numbers of the largest events, or of the largest that are not "same"."""
-        events = np.flatnonzero(self._kinds >= (SPLIT if changed else SAME))
-        return events[largest_first(self._items[events], top)]
-
-    def _described(self, events: Ints) -> list[Event]:
-        def labels(side: Groups, event_of: Ints) -> list[list[Label]]:
-            place = np.full(len(self._items), -1)
-            place[events] = np.arange(len(events))
-            members = np.flatnonzero(place[event_of] >= 0)
-            lists: list[list[Label]] = [[] for _ in events]
-            for i, label in zip(
-                place[event_of[members]].tolist(), side.labels[members].tolist(), strict=True
-            ):
-                lists[i].append(label)
-            return lists
-
-        kinds = [KINDS[kind] for kind in self._kinds[events].tolist()]
-        old = labels(self._table.classes, self._event_of_old)
-        new = labels(self._table.clusters, self._event_of_new)
-        return list(map(Event, kinds, old, new, self._items[events].tolist()))
-
     @cached_property
     def events(self) -> list[Event]:
-        """Largest first."""
-        return self._described(self._largest())
+        """An `Event` record for each set of linked clusters, starting with the largest."""
 
-    def _count(self, kind: Kind) -> int:
-        """How many of the old clusters had this fate."""
-        return int((self._kinds[self._event_of_old] == KINDS.index(kind)).sum())
+        def labels(side: Groups, event_of: Ints) -> list[list[Label]]:
+            lists: list[list[Label]] = [[] for _ in self._items]
+            for event, label in zip(event_of.tolist(), side.labels.tolist(), strict=True):
+                lists[event].append(label)
+            return lists
+
+        kinds = [KINDS[kind] for kind in self._kinds.tolist()]
+        old = labels(self._table.classes, self._event_of_old)
+        new = labels(self._table.clusters, self._event_of_new)
+        events = list(map(Event, kinds, old, new, self._items.tolist()))
+        return [events[i] for i in largest_first(self._items).tolist()]
+
+    def _most_changed(
+        self, of_new: bool, top: int | None, parts: int
+    ) -> list[tuple[Holding, Kind]]:
+        """One side's named clusters. Those with the most items outside their largest part come
+        first.
+        """
+        table = self._table
+        side = table.clusters if of_new else table.classes
+        kinds = self._kinds[self._event_of_new if of_new else self._event_of_old]
+        moved = side.sizes - (table.majorities if of_new else table.main_parts)
+        named = np.flatnonzero(~is_none(side.labels))
+        which = named[np.lexsort((-side.sizes[named], kinds[named] == SAME, -moved[named]))][:top]
+        own_kinds = (KINDS[kind] for kind in kinds[which].tolist())
+        return list(zip(holdings(table, which, of_new, parts), own_kinds, strict=True))
+
+    def _records(self, of_new: bool) -> list[Cluster]:
+        found = self._most_changed(of_new, None, len(self._counts))
+        return [
+            Cluster(x.label, x.size, [(part.label, part.amount) for part in x.parts], kind)
+            for x, kind in found
+        ]
+
+    @cached_property
+    def old_clusters(self) -> list[Cluster]:
+        """A record for each old cluster, with its `label`, `size`, `kind` and where its `parts`
+        went.
+        """
+        return self._records(of_new=False)
+
+    @cached_property
+    def new_clusters(self) -> list[Cluster]:
+        """A record for each new cluster, whose `parts` say where its items came from."""
+        return self._records(of_new=True)
 
     def to_dict(self) -> Json:
         return {
@@ -132,8 +188,22 @@ class Change(Result):
             ],
             "notes": list(map(asdict, self.notes)),
             "summary": self.summary(),
+            "splits": self.splits,
+            "merges": self.merges,
+            "old_clusters": [_as_dict(x) for x in self.old_clusters],
+            "new_clusters": [_as_dict(x) for x in self.new_clusters],
         }
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
         """The flow from old clusters to new ones, for the `top` clusters of the largest events."""
         return self._draw(ax, "flow", top)
+
+
+def _as_dict(cluster: Cluster) -> Json:
+    """`asdict` would copy every part, which is slow for a million clusters."""
+    return {
+        "label": cluster.label,
+        "size": cluster.size,
+        "parts": cluster.parts,
+        "kind": cluster.kind,
+    }

@@ -40,9 +40,7 @@ def _view(report: Report, headline: str, grids: list[Grid]) -> View:
 
 
 def _worst(report: Report, title: str, fault: Fault, top: int | None) -> list[Grid]:
-    groups = report._selection.worst(fault, views.TOP if top is None else top, group_views.SHOWN)
-    faulty = [group for group in groups if group_views.is_faulty(group, fault)]
-    return [group_views.grid(title, faulty, fault)] if faulty else []
+    return group_views.worst(report, title, fault, views.TOP if top is None else top)
 
 
 @presenting.figure.register(ClassSampleReport)

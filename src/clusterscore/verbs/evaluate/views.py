@@ -176,9 +176,7 @@ def view(report: Report, everything: bool, top: int | None) -> View:
         grids.append(segment_views.grid(report, top if top is not None or everything else TOP))
     lists: list[tuple[str, Fault]] = [("Most mixed clusters", "mixed"), _classes_fault(report)]
     for title, fault in lists:
-        groups = report._selection.worst(fault, TOP if top is None else top, group_views.SHOWN)
-        if faulty := [group for group in groups if group_views.is_faulty(group, fault)]:
-            grids.append(group_views.grid(title, faulty, fault))
+        grids += group_views.worst(report, title, fault, TOP if top is None else top)
     details = what_was_read(report.origin) + rules_applied(report)
     messages = [note.message for note in report.notes + costly]
     return View(headline(report), details, grids, report.summary(), messages)
