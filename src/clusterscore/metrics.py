@@ -107,7 +107,7 @@ def _v_measure(table: Summary, beta: float) -> float:
 def purity_score(
     labels_true: Labels, labels_pred: Labels, *, sample_weight: Labels = None
 ) -> float:
-    """The share of items in a cluster led by their own class.
+    """The share of the items that belong to their cluster's most common class.
 
     The truth comes first: swapping the arguments gives inverse purity.
 

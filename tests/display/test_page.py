@@ -193,8 +193,8 @@ def test_a_ranking_shows_its_rival_and_its_winner_s_notes():
 
 @pytest.mark.parametrize("policy", [None, "drop"])
 def test_noise_is_named_and_scored_under_each_policy(policy):
-    page = cs.evaluate(TRUTH, PRED - 1, unassigned=policy).to_html().partition("<h2>Noise")[2]
-    assert "the noise label -1" in page
+    page = cs.evaluate(TRUTH, PRED - 1, unassigned=policy).to_html().partition("<h2>Outliers")[2]
+    assert "the outlier label -1" in page
     for other in "cluster", "singletons", "drop":
         assert f"{cs.evaluate(TRUTH, PRED - 1, unassigned=other).purity:.3f}" in page
 

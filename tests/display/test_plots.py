@@ -52,7 +52,9 @@ def test_long_labels_can_be_told_apart():
     twins = [f"central memory CD{n}-positive, alpha-beta T cell" for n in (4, 8)]
     report = cs.evaluate(twins * 2, [0, 0, 0, 1])
     assert ["CD4" in ticks(drawn(report))[0], "CD8" in ticks(drawn(report))[1]] == [True, True]
-    assert all(x in report.to_text(width=60).partition("Most mixed")[2] for x in ("CD4", "CD8"))
+    assert all(
+        x in report.to_text(width=60, top=5).partition("Most mixed")[2] for x in ("CD4", "CD8")
+    )
 
 
 def test_labels_are_not_read_as_mathematics():

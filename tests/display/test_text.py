@@ -10,26 +10,23 @@ from clusterscore.errors import number
 EXPECTED = """\
 10 items, 2 classes, k = 2 clusters
 
-                score  chance
-Purity          0.700   0.662  floor 0.600
-Inverse purity  0.700   0.614
-Homogeneity     0.128   0.091
-Completeness    0.125   0.088
-V-measure       0.126   0.090
-Rand index      0.533   0.504
-ARI             0.060   0
-AMI             0.040   0
+Purity is 0.700 at k = 2: 7 of 10 items belong to their cluster's most common class. Random clusters
+would score 0.662, and one big cluster 0.600 (the floor). The largest error is cluster 2, which
+mixes 3 B with 2 A.
 
-Most mixed clusters  size  purity  holds
-2                       5   0.600  B 3, A 2
-1                       5   0.800  A 4, B 1
+measure                            score  chance  95% confidence interval
+Purity                             0.700   0.662  0.204 to 0.933
+Inverse purity                     0.700   0.614  0.221 to 0.933
+Accuracy (best one-to-one match)   0.700
+Homogeneity                        0.128   0.091
+Completeness                       0.125   0.088
+NMI (V-measure)                    0.126   0.090
+Adjusted mutual information (AMI)  0.040   0
+Adjusted Rand index (ARI)          0.060   0
 
-Worst matched classes  size     F1  recall  precision  in clusters
-B                         4  0.667   0.750      0.600  2: 3, 1: 1
-A                         6  0.727   0.667      0.800  1: 4, 2: 2
-
-70% of items are in a cluster led by their own class (k = 2). Random clusters of the same sizes
-reach 66%."""
+class \\ cluster  1  2
+A                4  2
+B                1  3"""
 
 
 def test_the_default_report():
@@ -38,12 +35,12 @@ def test_the_default_report():
 
 def test_coverage_is_shown_when_a_row_was_left_out():
     report = cs.evaluate([0, 0, 1, None], [0, 0, -1, 1], unassigned="drop")
-    assert "4 rows read: 2 scored, 1 with no truth label, 1 dropped as unassigned." in str(report)
+    assert "Of 4 rows, 2 were scored, 1 had no ground-truth label and 1 was dropped" in str(report)
 
 
 def test_only_a_perfect_score_looks_perfect():
     assert [number(x) for x in (0.99999, 1, -1e-9)] == ["0.999", "1.000", "0.000"]
-    assert cs.evaluate([0] * 2000 + [1], [0] * 2001).summary().startswith("99.95%")
+    assert cs.evaluate([0] * 2000 + [1], [0] * 2001).summary().startswith("Purity is 0.999")
 
 
 @pytest.mark.parametrize("width", [36, 50, 80])

@@ -15,7 +15,7 @@ def test_iris():
     assert "'k30' (k = 30)" in next(
         note.message for note in ranking.notes if note.code == "purity_differs"
     )
-    assert "at 0.759, but k4 is within sampling error of it" in ranking.summary()
+    assert "(0.759), but its lead over k4 is not statistically significant" in ranking.summary()
     found = ranking.to_dict()
     assert list(found)[:6] == ["schema", "by", "best", "n", "notes", "clusterings"]
     assert list(found["clusterings"][0]) == [
@@ -26,6 +26,7 @@ def test_iris():
         "difference",
         "se",
         "tied",
+        "verdict",
     ]
 
 

@@ -95,18 +95,18 @@ def test_verdicts_and_intervals_say_what_they_cover():
     assert ranking.best == "1"
     for text in (
         ranking.summary(),
-        report.to_text(width=300),
+        report.to_html(),
         report.to_dict()["intervals"]["ari"]["covers"],
     ):
-        assert "independent items, not seeds or refits: for those, use benchmark" in text
+        assert "for the sampling of items, but not for random seeds" in text
     twins = cs.compare(truth, {name: good + i for i, name in enumerate("abcdef")})
-    assert "score exactly the same" in twins.summary()
-    assert twins.notes[0].message == "'a', 'b', 'c', 'd' and 2 more are the same partition."
+    assert "have exactly the same" in twins.summary()
+    assert twins.notes[0].message.startswith("'a', 'b', 'c', 'd' and 2 more are the same")
 
 
 def test_a_nearly_perfect_winner_does_not_read_as_perfect():
     truth = np.arange(16_000) % 2
-    assert "at 0.999" in cs.compare(truth, {"a": np.append(1, truth[1:])}).summary()
+    assert "(0.999)" in cs.compare(truth, {"a": np.append(1, truth[1:])}).summary()
 
 
 def test_a_swallowed_class_is_shown():
@@ -114,7 +114,12 @@ def test_a_swallowed_class_is_shown():
     rare = next(x for x in report.classes if x.label == "rare")
     assert (rare.recall, rare.precision, rare.f1) == (1, 0.06, 60 / 530)
     assert report.macro_f1 == pytest.approx((1 + 940 / 970 + 60 / 530) / 3)
-    assert str(report).partition("Worst matched classes")[2].splitlines()[1].startswith("rare")
+    assert (
+        report.to_text(top=5)
+        .partition("Worst matched classes")[2]
+        .splitlines()[1]
+        .startswith("rare")
+    )
 
 
 def test_a_report_says_what_it_scored(run, run_json):
@@ -122,7 +127,7 @@ def test_a_report_says_what_it_scored(run, run_json):
     found = run_json(*args, "--ignore", "setosa", "--unassigned", "drop")
     assert (found["truth"], found["pred"]) == ("species", "k3")
     assert (found["rules"]["ignore"], found["rules"]["unassigned"]) == (["setosa"], "drop")
-    assert "Scored 'k3' against 'species'" in run(*args)[1]
+    assert "'k3' against 'species'" in run(*args)[1]
     assert "--top takes one value" in run(*args, "--top", "1", "--top", "2")[2]
 
 
@@ -140,7 +145,8 @@ def test_tiny_classes_lead_with_pairs():
     pred = np.where(np.arange(3000) < 30, np.arange(3000) + 5000, np.maximum(truth, 11))
     report = cs.evaluate(truth, pred)
     assert report.summary().endswith(
-        "10 of 1,000 classes are split, and 1 of 1,019 clusters merges several."
+        "10 of 1,000 classes are split, and 1 of 1,019 clusters mixes two or more classes."
     )
-    assert str(report).splitlines()[3].startswith("Pair precision")
+    scores = str(report).split("\n\n")[2].splitlines()
+    assert ("chance" in scores[0], scores[1].startswith("Pair precision")) == (True, True)
     assert ("Rand index" in str(report), codes(report)) == (False, set())

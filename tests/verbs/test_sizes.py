@@ -66,7 +66,8 @@ def test_a_singleton_is_one_item_and_every_row_is_counted():
     assert (report.n, report.k, report.weight) == (6, 4, 20.5)
     assert (report.coverage.read, report.coverage.dropped) == (7, 1)
     assert all(
-        words in report.to_text(width=300) for words in ("are sizes", "sampled", "total size")
+        words in report.to_text(width=300)
+        for words in ("items' sizes", "permutations", "total size")
     )
 
 
@@ -102,3 +103,8 @@ def test_ari_shows_its_own_chance_where_two_items_have_nearly_all_the_size():
     assert cs.evaluate(truth, truth[::-1], weights=sizes).chance("ari") == pytest.approx(
         mean, abs=0.01
     )
+
+
+def test_the_largest_part_of_a_class_of_outliers_is_its_largest_item():
+    options = {"weights": [1.5, 2, 3, 7], "unassigned": "singletons"}
+    assert "only 7 of its 10" in cs.evaluate(list("aacc"), [0, 0, -1, -1], **options).summary()

@@ -78,7 +78,7 @@ def test_malformed_trees(tree, cause):
 
 
 def test_an_ignored_value_that_matches_nothing_is_noted():
-    assert "matches no class" in str(cs.sweep(["a", "b"], [[0, 1, 1, 2]], ignore="c"))
+    assert "had no effect" in str(cs.sweep(["a", "b"], [[0, 1, 1, 2]], ignore="c"))
 
 
 def test_a_tree_has_heights_json_and_a_command(write, run_json, tmp_path):

@@ -11,9 +11,9 @@ def render(view: View) -> str:
     parts = [
         _tag("p", view.headline, "font-weight:bold"),
         *(_tag("p", line, "opacity:0.7") for line in view.details),
+        _tag("p", view.summary, "font-weight:bold"),
         *map(_table, view.grids),
         *(_tag("p", f"Note: {note}") for note in view.notes),
-        _tag("p", view.summary, "font-weight:bold"),
     ]
     # Notebooks typeset whatever stands between dollar signs, unless told not to.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'

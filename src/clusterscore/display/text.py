@@ -10,7 +10,8 @@ BOLD = "1"
 DIM = "2"
 YELLOW = "33"
 GAP = "  "
-NARROWEST_NAME = 14
+SHORT = 24  # a last column up to this wide stays on its row
+NARROWEST_NAME = 26
 WIDEST_NAME = 60
 
 
@@ -24,13 +25,13 @@ def render(view: View, width: int = 100, colour: bool = False) -> str:
         return [styled(line, style) for line in _wrap(visible(text), width, indent)]
 
     details = [line for x in view.details for line in paragraph(x, DIM)]
-    blocks = [paragraph(view.headline, BOLD) + details]
+    blocks = [paragraph(view.headline, BOLD) + details, paragraph(view.summary, BOLD)]
     for grid in view.grids:
         header, *rows = _lines(grid, width)
         blocks.append([styled(header, DIM), *rows, *paragraph(grid.caption, DIM)])
     if notes := [line for x in view.notes for line in paragraph(f"Note: {x}", YELLOW, GAP)]:
         blocks.append(notes)
-    blocks.append(paragraph(view.summary, BOLD))
+
     return "\n\n".join("\n".join(block) for block in blocks)
 
 
@@ -45,7 +46,8 @@ def _wrap(text: str, width: int, indent: str) -> list[str]:
 
 def _lines(grid: Grid, width: int) -> Iterator[str]:
     """Drop spare columns, then shorten the names. A last column of text wraps below its row."""
-    table = [[column.title for column in grid.columns], *([*map(visible, x)] for x in grid.rows)]
+    titles = [column.title for column in grid.columns]
+    table = [[*map(visible, row)] for row in (titles, *grid.rows)]
     if grid.marks or grid.columns[-1].align == "right":
         for row, mark in zip(table, ["", *(grid.marks or [""] * len(grid.rows))], strict=True):
             row.append(mark)
@@ -72,7 +74,7 @@ def _widths(grid: Grid, table: list[list[str]], width: int) -> dict[int, int]:
     """The room for each column that is kept, but for the last."""
     widths = {i: max(columns(row[i]) for row in table) for i in range(len(table[0]))}
     last = widths.pop(len(widths) - 1)
-    tail = len(GAP) + last if 0 < last < 6 else 0  # a short last column stays on its row
+    tail = len(GAP) + last if 0 < last <= min(SHORT, width // 4) else 0
     widths[0] = min(widths[0], WIDEST_NAME)
 
     def excess() -> int:

@@ -1,7 +1,7 @@
 """What a result says, as plain values that the terminal, the notebook and the page share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from clusterscore.display.figures import Figure
@@ -25,6 +25,11 @@ class Grid:
     # All that each row's last cell stands for: each part's name, and its phrase with its count.
     parts: Sequence[Sequence[tuple[str, str]]] = ()
     caption: str = ""
+
+    def without(self, heading: Heading) -> "Grid":
+        i = self.columns.index(heading)
+        rows = [[*row[:i], *row[i + 1 :]] for row in self.rows]
+        return replace(self, columns=[x for x in self.columns if x != heading], rows=rows)
 
 
 @dataclass(frozen=True)

@@ -142,7 +142,7 @@ OVERLAP_MEASURES = {measure.name: measure for measure in [
             "(Σ_classes g + Σ_clusters g) / 2 / max(Σ_classes H, Σ_clusters H)",
             "McDaid et al. 2011"),
     Measure("onmi_lfk", "Overlapping NMI (LFK)", WHOLE, onmi_lfk,
-            "The same, with each group weighing alike.",
+            "Overlapping NMI in which small groups weigh as much as large ones.",
             "(mean_classes g / H + mean_clusters g / H) / 2", "Lancichinetti et al. 2009"),
     Measure("average_f1", "Average F1", WHOLE, average_f1,
             "How well each class is matched by some cluster, and each cluster by some class.",

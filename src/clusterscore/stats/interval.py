@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from clusterscore.errors import number
+
 LEVEL = 0.05  # how often one of some equal candidates may be called worse
 
 
@@ -11,3 +13,7 @@ class Interval:
     high: float
     level: float
     covers: str = "It allows for the sampling of items, but not for random seeds or refits."
+
+
+def limits(interval: Interval | None) -> str:
+    return f"{number(interval.low)} to {number(interval.high)}" if interval else ""

@@ -19,8 +19,6 @@ from clusterscore.table.summary import TINY, Summary, Value
 
 MIN_ITEMS = 50
 MAX_ITEMS = 10**13  # beyond it, the change from one item is lost to rounding
-COVERS = "the sampling of independent items, not seeds or refits"
-CAVEAT = f"covers {COVERS}: for those, use benchmark."
 TOO_SPARSE = "the contingency table has too many small counts for its entropies to be estimated"
 
 HAS_SIZES = "the weights are sizes, and a few large items can decide the score"

@@ -52,7 +52,7 @@ class Listing(list[Row]):
         self.header = header
 
     def to_csv(self) -> str:
-        """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+        """The rows as CSV. Text that a spreadsheet would run as a formula gets an apostrophe."""
         lines: list[Sequence[object]] = [self.header]
         for row in self:
             id, *labels = (getattr(row, field) for field in row.__slots__)
@@ -89,7 +89,7 @@ def misplaced(
     unassigned: Policy | None = None,
     sample: Sample | None = None,
 ) -> Listing[Misplaced]:
-    """The scored rows outside their cluster's majority.
+    """List the rows that are not of their cluster's most common class.
 
     Args:
         candidate: The name of the clustering to list, if `pred` holds several as in `compare`.

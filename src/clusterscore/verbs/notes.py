@@ -26,7 +26,10 @@ def has_default_noise(selection: Selected) -> bool:
 def about_options(unmatched: list[tuple[str, object]]) -> Iterator[Note]:
     for keyword, value in unmatched:
         side = "class" if keyword == "ignore" else "cluster"
-        yield Note("unmatched_value", f"The {keyword} value {quoted(value)} matches no {side}.")
+        yield Note(
+            "unmatched_value",
+            f"{option(keyword, value)} had no effect, because no {side} has that label.",
+        )
 
 
 def about_dropped(selections: Sequence[Selected]) -> str:

@@ -15,14 +15,16 @@ from clusterscore.stats.interval import LEVEL
 from clusterscore.stats.verdicts import FEWEST_DATASETS, Verdict
 from clusterscore.verbs import notes, presenting
 from clusterscore.verbs.benchmark.study import Method, Parts, Study
-from clusterscore.verbs.evaluate import views as report_views
+from clusterscore.verbs.details import FATES, rows_left_out, subject, what_was_read
 from clusterscore.verbs.notes import Note
 
 
 def headline(study: Study) -> str:
+    origin = study._batches[0].origin
     if isinstance(study, Parts):
         return (
-            f"{counted(int(study['n'].sum()), 'item')} in {counted(len(study.datasets), 'part')}, "
+            f"{subject(origin)}{counted(int(study['n'].sum()), 'item')} in "
+            f"{counted(len(study.datasets), 'part')}, "
             "each scored separately"
         )
     counts = study._board.run_counts
@@ -30,7 +32,8 @@ def headline(study: Study) -> str:
     most = int(counts.max())
     runs = counted(most, "run") if fewest == most else f"{fewest:,} to {most:,} runs"
     return (
-        f"{counted(len(counts), 'method')} on {counted(len(study.datasets), 'dataset')}, with "
+        f"{subject(replace(origin, pred=None))}{counted(len(counts), 'method')} on "
+        f"{counted(len(study.datasets), 'dataset')}, with "
         f"{runs} each, ranked by {MEASURES[study.by].in_prose}"
     )
 
@@ -40,14 +43,10 @@ def details(study: Study) -> list[str]:
     rules = tables[0].rules
     origin = replace(study._batches[0].origin, reading=study.reading)
     rows = Coverage(*np.sum([astuple(rules.coverage(x.census)) for x in tables], axis=0).tolist())
-    lines = report_views.what_was_read(
-        origin if isinstance(study, Parts) else replace(origin, pred=None)
-    )
-    lines += report_views.rows_left_out(rows, tables[0].census.unit, rules.ignore)
+    lines = what_was_read(origin)
+    lines += rows_left_out(rows, tables[0].census.unit, rules.ignore)
     if rules.unassigned in ("cluster", "singletons"):
-        lines.append(
-            f"Items with no cluster were scored as {report_views.FATES[rules.unassigned]}."
-        )
+        lines.append(f"Items with no cluster were scored as {FATES[rules.unassigned]}.")
     if tables[0].weights_are:
         lines.append(f"The weights are {tables[0].weights_are}.")
     if isinstance(study, Parts):
@@ -101,11 +100,11 @@ def _verdicts(study: Study, others: list[Method]) -> Iterator[str]:
         names = [method.name for method in others if method.verdict == verdict]
         return f"{listed(names, 2)} {singular if len(names) == 1 else plural}" if names else ""
 
-    if subject := those("not significantly worse", "is", "are"):
-        yield f"{subject} not significantly worse than {study.best}."
-    if subject := those("significantly worse", "is", "are"):
+    if names := those("not significantly worse", "is", "are"):
+        yield f"{names} not significantly worse than {study.best}."
+    if names := those("significantly worse", "is", "are"):
         yield (
-            f"{subject} significantly "
+            f"{names} significantly "
             f"worse{' on every dataset' if 1 < len(study.datasets) < FEWEST_DATASETS else ''}."
         )
     mixed = [
@@ -115,7 +114,7 @@ def _verdicts(study: Study, others: list[Method]) -> Iterator[str]:
         is_worse = study._p_within[i] <= LEVEL
         worse, rest = (listed([*compress(study.datasets, x)], 5) for x in (is_worse, ~is_worse))
         yield f"{study.methods[i].name} is significantly worse on {worse}, but not on {rest}."
-    if subject := those("not tested", "was", "were"):
+    if names := those("not tested", "was", "were"):
         untested = [
             i for i, method in enumerate(study.methods) if method.verdict in ("best", "not tested")
         ]
@@ -128,7 +127,7 @@ def _verdicts(study: Study, others: list[Method]) -> Iterator[str]:
                 f"the sampling error of {MEASURES[study.by].in_prose} cannot be estimated on "
                 "these items"
             )
-        yield f"{subject} not tested, because {reason}."
+        yield f"{names} not tested, because {reason}."
 
 
 def _scope(study: Study) -> str:

@@ -46,9 +46,9 @@ def compare(
     Args:
         preds: A dict of name to labels; or names and globs of columns in `data`, which may then
             list any number of inputs after the truth's. None takes every other column.
-        by: The measure to rank by: ARI, or pair F1 under a sample of classes. Where k differs, it
-            must be one that can rank across k.
-        ties: False saves the time of finding standard errors and ties.
+        by: The measure to rank by: It is ARI, or pair F1 for a sample of classes or judged pairs.
+            Where k differs, it must be a measure that can rank across k.
+        ties: Use False to skip the tests of significance, which saves time.
         show: More measures to print.
 
     >>> compare([0, 0, 1, 1], {"right": [5, 5, 7, 7], "pure but split": [1, 2, 3, 4]}).best

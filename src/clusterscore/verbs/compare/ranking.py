@@ -16,7 +16,7 @@ from clusterscore.table.counted import Table
 from clusterscore.table.labels import Coded, Floats, Ints
 from clusterscore.table.summary import Summary
 from clusterscore.table.threads import BLOCK, side_by_side
-from clusterscore.verbs.evaluate.complete import CompleteReport
+from clusterscore.verbs.evaluate.complete import TOO_MANY_CELLS, CompleteReport
 from clusterscore.verbs.evaluate.from_classes import ClassSampleReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note, has_default_noise
@@ -28,12 +28,14 @@ FEWEST_UNITS = 30  # sampled classes or judged pairs, for a difference to be tes
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """One clustering's record in a comparison."""
+
     name: str
     k: int
     score: float
     difference: float  # this score less the best one
     se: float | None  # of that difference
-    tied: bool | None  # within the sampling of items at 95%, allowing for the number of contenders
+    tied: bool | None  # True if not significantly worse than the best, and None if not tested
 
 
 def critical_value(level: float, candidates: int) -> float:
@@ -55,7 +57,7 @@ class Ranking:
         order = sorted(range(len(scores)), key=lambda i: (sign * scores[i], self.reports[i].k))
         best = order[0]
         self._check(best)
-        reasons = [self._why_no_error(x) if ties else "ties is False" for x in self.reports]
+        reasons = [self._why_no_error(x) if ties else "ties=False was given" for x in self.reports]
         errors = (
             {} if reasons[best] else self._errors(best, [i for i in order[1:] if not reasons[i]])
         )
@@ -73,11 +75,16 @@ class Ranking:
                 Candidate(names[i], self.reports[i].k, scores[i], difference, errors.get(i), tied)
             )
         notes = list(self._same_partitions())
-        if len(order) > 1 and (reason := reasons[best] or next(filter(None, reasons), None)):
-            lacking = (
-                "No standard errors or ties" if reasons[best] else "Some lack a standard error"
+        untested = [i for i in order[1:] if i not in errors]
+        if untested:
+            reason = reasons[best] or reasons[untested[0]]
+            who = listed([names[i] for i in untested if reasons[best] or reasons[i] == reason])
+            notes.append(
+                Note(
+                    "no_error",
+                    f"No test against {names[best]} was made for {who}, because {reason}.",
+                )
             )
-            notes.append(Note("no_error", f"{lacking}: {reason}."))
         return rows, notes
 
     def _check(self, best: int) -> None:
@@ -112,7 +119,7 @@ class Ranking:
         if not isinstance(report, CompleteReport):
             return "the sample is too small" if report._units < FEWEST_UNITS else None
         if not report._selection.has_all_cells:
-            return "pairing the items needs more cells than one machine is asked to hold"
+            return TOO_MANY_CELLS
         return jackknife.why_no_error(self.by, report._selection.summary)
 
     def _joint(self, i: int, j: int) -> tuple[Ints, Ints, Ints]:
@@ -156,7 +163,10 @@ class Ranking:
                 alike.append([i])
         for twins in (group for alike in groups.values() for group in alike if len(group) > 1):
             names = listed([quoted(self.dataset.names[i]) for i in twins], 4)
-            yield Note("same_partition", f"{names} are the same partition.")
+            yield Note(
+                "same_partition",
+                f"{names} are the same clustering, apart from the names of the clusters.",
+            )
 
     def _same(self, i: int, j: int) -> bool:
         *cells, _ = self._joint(i, j)

@@ -1,4 +1,4 @@
-"""What a comparison says: its printed view, its pictures, its page and its table for a paper."""
+"""How a comparison is shown: its ranking, its pictures, its page and its table for a paper."""
 
 import math
 from dataclasses import replace
@@ -8,42 +8,46 @@ import numpy as np
 from clusterscore.display import paper
 from clusterscore.display.figures import BLUE, GREY, RED, Curves, Dot, Dots, Figure, Series
 from clusterscore.display.views import Grid, Heading, Section, View
-from clusterscore.errors import counted, number
+from clusterscore.errors import number
+from clusterscore.measures import majority
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.labels import Array
 from clusterscore.verbs import presenting, sheets
+from clusterscore.verbs.compare import sentences
 from clusterscore.verbs.compare.comparison import Comparison
+from clusterscore.verbs.details import what_was_read
 from clusterscore.verbs.diff import views as change_views
 from clusterscore.verbs.evaluate import views as report_views
 from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.report import Report
+from clusterscore.verbs.evaluate.sentences import rules_applied
 from clusterscore.verbs.evaluate.views import PURITY, K, heading_of
 
-PLOTTED, LISTED = 30, 2_000  # candidates
-
+PRINTED = 25  # clusterings
+PLOTTED = 30
+LISTED = 2_000
 DIFFERENCE = Heading("difference", "Its score less the best one.", spare=True)
-SE = Heading(
-    "se", "The standard error of that difference. “tied” marks one that it explains.", spare=True
-)
+SE = Heading("std. error", "The standard error of that difference.", spare=True)
 
 
 def _grid(ranking: Comparison, top: int | None) -> Grid:
     best = ranking.reports[ranking.best]
     shown = ranking.clusterings[:top]
-    usual = ["ari", "ami"]
-    if not isinstance(best, CompleteReport) or best._selection.summary.has_tiny_classes:
-        usual = ["pair_precision", "pair_recall"]
+    has_purity = isinstance(best, CompleteReport)
+    usual = (
+        ["ari", "ami"]
+        if has_purity and not best._selection.summary.has_tiny_classes
+        else ["pair_precision", "pair_recall"]
+    )
     names = [x for x in dict.fromkeys([ranking.by, *ranking.show, *usual]) if x != "purity"]
-    ranking.find_chances()
-    places = 4 if any(row.se and row.se < 0.003 for row in shown) else 3  # so that ties can be seen
+    majority.find_chances_together(
+        [ranking.reports[row.name]._selection.summary for row in shown if has_purity]
+    )
+    places = 4 if any(row.se and row.se < 0.003 for row in shown) else 3
     rows: list[list[str]] = []
     for row in shown:
         report = ranking.reports[row.name]
-        scores = (
-            []
-            if not isinstance(report, CompleteReport)
-            else [report.purity, report.chance("purity")]
-        )
+        scores = [report.purity, report.chance("purity")] if has_purity else []
         scores += [report[name] for name in names]
         against = [number(row.difference, places), number(row.se, places)]
         rows.append(
@@ -51,41 +55,36 @@ def _grid(ranking: Comparison, top: int | None) -> Grid:
         )
     measures = [heading_of(x, spare=x not in (ranking.by, *ranking.show)) for x in names]
     columns = [
-        Heading("", align="left"),
+        Heading("clustering", align="left"),
         K,
-        *([] if not isinstance(best, CompleteReport) else PURITY),
+        *(PURITY if has_purity else []),
         *measures,
         DIFFERENCE,
         SE,
     ]
-    hidden = len(ranking.clusterings) - len(shown)
-    caption = f"The best {len(shown):,} are shown, and {hidden:,} are left out." if hidden else ""
-    return Grid(columns, rows, ranking._verdicts[:top], caption=caption)
+    captions = [f"The floor of purity is {number(best.floor)}."] if has_purity else []
+    if hidden := len(ranking.clusterings) - len(shown):
+        captions.append(f"The best {len(shown):,} are shown, and {hidden:,} are left out.")
+    return Grid(columns, rows, ranking._verdicts[:top], caption=" ".join(captions))
 
 
 @presenting.view.register(Comparison)
 def view(ranking: Comparison, everything: bool, top: int | None) -> View:
     best = ranking.reports[ranking.best]
-    grids = [_grid(ranking, top)]
+    grids = [_grid(ranking, top if top is not None or everything else PRINTED)]
     notes = ranking.notes
     if everything and isinstance(best, CompleteReport):
         scores_of_best, costly = report_views.score_grid(best, True, ranking.best)
-        grids = [*grids, scores_of_best]
+        grids.append(scores_of_best)
         notes = notes + costly
-    classes = counted(
-        best.n_classes, "sampled class" if not isinstance(best, CompleteReport) else "class"
+    details = what_was_read(best.origin) + rules_applied(best)
+    return View(
+        sentences.headline(ranking),
+        details,
+        grids,
+        ranking.summary(),
+        [note.message for note in notes],
     )
-    floor = (
-        "" if not isinstance(best, CompleteReport) else f" (purity's floor {number(best.floor)})"
-    )
-    headline = (
-        f"{counted(len(ranking.clusterings), 'clustering')} of {counted(best.n, 'item')}, "
-        f"{classes}{floor}, ranked by {MEASURES[ranking.by].title}"
-    )
-    details = report_views.what_was_read(
-        replace(best.origin, pred=None)
-    ) + report_views.rules_applied(best)
-    return View(headline, details, grids, ranking.summary(), [note.message for note in notes])
 
 
 def dots(ranking: Comparison, top: int | None) -> Dots:
@@ -99,10 +98,10 @@ def dots(ranking: Comparison, top: int | None) -> Dots:
         title += f" ({hidden:,} more not shown)"
     axis = MEASURES[ranking.by].title
     if any(row.interval for row in rows):
-        axis += ", with 95% intervals for the sampling of items, not seeds"
+        axis += ", with 95% confidence intervals"
     description = (
-        "Each candidate's score. Ties are judged on differences over the same items, "
-        "so intervals can overlap without a tie."
+        "Each clustering's score. The test compares two clusterings on the same items, so a "
+        "difference can be significant even where their intervals overlap."
     )
     return Dots(title, description, axis, rows)
 
@@ -139,15 +138,18 @@ def sections(ranking: Comparison, top: int | None) -> list[Section]:
     if len({row.k for row in ranking.clusterings}) > 1 and isinstance(best, CompleteReport):
         figures.append(against_k(ranking))
     found = [Section("Ranking", grid=_grid(ranking, LISTED), figures=figures)]
-    for name, change in ranking.changes().items():
-        text = f"From {ranking.best} to {name}, over all their items: {change.summary()}"
+    for name, change in ranking._changes().items():
+        text = (
+            f"Here {ranking.best} is the old clustering and {name} is the new one. "
+            f"{change.summary()}"
+        )
         found.append(
             Section(f"How {name} differs", [text], change_views.clusters(change, False, 100, True))
         )
         found.append(
             Section(f"The clusters of {name}", grid=change_views.clusters(change, True, 100, True))
         )
-    if len(ranking.clusterings) > 1 and not ranking.against_best:
+    if len(ranking.clusterings) > 1 and not ranking._against_best:
         text = (
             "These clusterings are too large to be set side by side here. To see how one differs "
             f"from {ranking.best}, use diff."
@@ -195,8 +197,3 @@ def _value(report: Report, name: str) -> float:
 @presenting.figure.register(Comparison)
 def figure(result: Comparison, kind: str, top: int | None) -> Figure:
     return against_k(result) if kind == "k" else dots(result, top)
-
-
-@presenting.summary.register(Comparison)
-def summary(ranking: Comparison) -> str:
-    return ranking._summary()

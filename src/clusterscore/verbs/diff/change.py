@@ -195,7 +195,9 @@ class Change(Result):
         }
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
-        """The flow from old clusters to new ones, for the `top` clusters of the largest events."""
+        """Draw the flow from old clusters to new ones, for the `top` clusters of the largest
+        events.
+        """
         return self._draw(ax, "flow", top)
 
 

@@ -25,7 +25,7 @@ def diff(
     noise: Marks = UNSET,
     unassigned: Policy | None = None,
 ) -> Change:
-    """What changed from one clustering to another.
+    """Say what changed from one clustering of some items to another.
 
     `ignore`, `noise` and `unassigned` apply to both sides alike.
 

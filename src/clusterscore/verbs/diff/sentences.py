@@ -5,8 +5,8 @@ import numpy as np
 from clusterscore.display.strings import listed
 from clusterscore.errors import counted, number, quoted
 from clusterscore.verbs import presenting
+from clusterscore.verbs.details import FATES
 from clusterscore.verbs.diff.change import KINDS, Change
-from clusterscore.verbs.evaluate.views import FATES
 from clusterscore.verbs.notes import Note, about_options, choose
 
 

@@ -1,3 +1,3 @@
 """How good is this clustering?"""
 
-from clusterscore.verbs.evaluate import notes, sample_views, views  # noqa: F401 - its functions register themselves
+from clusterscore.verbs.evaluate import caveats, sample_views, views  # noqa: F401 - its functions register themselves

@@ -82,8 +82,8 @@ def heat_map(table: Scored, title: str, top: int | None, order: str) -> HeatMap:
     down = _names(table.classes.labels, part.classes, len(table.classes))
     across = _names(table.clusters.labels, part.clusters, int(table.cluster_copies.sum()))
     description = (
-        "How much of each class (a row) is in each cluster (a column). Darker cells hold more. A "
-        "column with several dark cells is a mixed cluster, and a row with several is a split "
+        "How much of each class (a row) is in each cluster (a column). Darker means more. A "
+        "column with several dark entries is a mixed cluster, and a row with several is a split "
         "class."
     )
     amounts = part.amounts[: len(down), : len(across)]

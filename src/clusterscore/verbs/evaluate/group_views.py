@@ -17,7 +17,7 @@ OF_CLUSTERS = [
 ]
 OF_CLASSES = [
     SIZE,
-    Heading("best cluster", "The cluster that matches this class best, by F1."),
+    Heading("best cluster", "The cluster that matches this class best, by F1.", spare=True),
     Heading("recall", "The share of the class that is in its best cluster."),
     Heading("precision", "The share of its best cluster that belongs to this class.", spare=True),
     Heading("F1", "The harmonic mean of that recall and precision. It is 1 for an exact match."),

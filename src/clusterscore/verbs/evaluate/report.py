@@ -310,7 +310,7 @@ class Report(Result):
         top: int | None = None,
         order: Literal["match", "labels"] = "match",
     ) -> "Axes":
-        """The table as a heat map, or each cluster's make-up as a stacked bar.
+        """Draw the contingency table as a heat map, or each cluster's classes as a stacked bar.
 
         `top` is how many groups to show. `order="labels"` keeps them in their labels' own order.
         """

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clusterscore.errors import counted
 from clusterscore.inputs.memberships import Memberships
 from clusterscore.inputs.sources.ids import id_order
 from clusterscore.measures import overlapping
@@ -14,7 +13,6 @@ from clusterscore.measures.overlapping import OVERLAP_MEASURES, PAIR_MEASURES
 from clusterscore.names import measure_name
 from clusterscore.table.labels import Floats, Label
 from clusterscore.table.worst import largest_first
-from clusterscore.verbs.notes import Note, about_options
 from clusterscore.verbs.result import SCHEMA, Json, Result, add_scores
 
 if TYPE_CHECKING:
@@ -34,7 +32,16 @@ class Match:
 
 
 class Covers(Result):
-    """What `overlap` returns. Each score is computed on first use."""
+    """The scores of overlapping groups, as `overlap` returns them.
+
+    Read a score as `covers.omega` or `covers["omega"]`. Each is computed when it is first needed.
+
+    Attributes:
+        n: The number of items on either side.
+        k: The number of clusters.
+        n_classes: The number of classes.
+        reading: How the inputs were read and paired, in a sentence, or None.
+    """
 
     # For editors and type checkers. The values come from the catalogue.
     purity: float
@@ -54,6 +61,7 @@ class Covers(Result):
         self.n = self._cover.n
         self.k = len(self._cover.pred.labels)
         self.n_classes = len(self._cover.truth.labels)
+        self.reading = self.origin.reading
         self._scores: dict[str, float] = {}
 
     def __getitem__(self, name: str) -> float:
@@ -69,17 +77,18 @@ class Covers(Result):
 
     @property
     def floor(self) -> float:
+        """The purity of one big cluster that holds every item."""
         return overlapping.floor(self._cover)
 
     @cached_property
-    def shuffles(self) -> dict[str, Floats]:
+    def _shuffles(self) -> dict[str, Floats]:
         """Purity and inverse purity under each shuffle."""
         return overlapping.shuffled_purities(self._cover, id_order(self._cover.ids))
 
     def chance(self, name: str = "purity") -> float | None:
-        """The mean over some shuffles of the items, for the two purities; 0 for Omega."""
+        """The mean score under random permutations for the two purities, 0 for Omega, or None."""
         if name in ("purity", "inverse_purity"):
-            return float(self.shuffles[name].mean())
+            return float(self._shuffles[name].mean())
         name = measure_name(name, OVERLAP_MEASURES)
         return 0.0 if name == "omega" else None
 
@@ -118,11 +127,12 @@ class Covers(Result):
 
     @cached_property
     def classes(self) -> list[Match]:
-        """Worst matched first."""
+        """A `Match` record for each class, starting with the worst matched."""
         return self._worst(of_clusters=False)
 
     @cached_property
     def clusters(self) -> list[Match]:
+        """A `Match` record for each cluster, starting with the worst matched."""
         return self._worst(of_clusters=True)
 
     @property
@@ -130,28 +140,9 @@ class Covers(Result):
         return overlapping.shared_groups(self._cover).work <= overlapping.USUAL_WORK
 
     def all_scores(self) -> dict[str, float | None]:
-        """A measure that pairs items is None if that would take long, and a note says so."""
+        """Every measure's score. One that would take very long is None, and a note says so."""
         slow = () if self._has_quick_pairs else PAIR_MEASURES
         return {name: None if name in slow else self[name] for name in OVERLAP_MEASURES}
-
-    @cached_property
-    def notes(self) -> list[Note]:
-        given = self._memberships
-        found = list(about_options(given.unmatched))
-        if given.empty_groups:
-            found.append(
-                Note("empty_groups", f"{counted(given.empty_groups, 'empty group')} left out.")
-            )
-        if given.repeats:
-            message = f"{counted(given.repeats, 'membership')} listed again, and counted once."
-            found.append(Note("repeated_members", message))
-        if not self._has_quick_pairs:
-            message = (
-                f"Omega and B-cubed are left out, as they would visit over "
-                f"{overlapping.USUAL_WORK:,} pairs of items. Ask for each by name."
-            )
-            found.append(Note("costly_pairs", message))
-        return found
 
     def to_dict(self) -> Json:
         return {
@@ -164,7 +155,7 @@ class Covers(Result):
             "floor": self.floor,
             "scores": self.all_scores(),
             "chance": {name: self.chance(name) for name in OVERLAP_MEASURES},
-            "shuffles": len(self.shuffles["purity"]),
+            "shuffles": len(self._shuffles["purity"]),
             "memberships": self.memberships,
             **{
                 side: [{x: getattr(row, x) for x in Match.__slots__} for row in getattr(self, side)]
@@ -175,7 +166,7 @@ class Covers(Result):
         }
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
-        """How many items the `top` classes share with the clusters that fit them best."""
+        """Draw how many items the `top` classes share with the clusters that fit them best."""
         return self._draw(ax, "table", top)
 
 

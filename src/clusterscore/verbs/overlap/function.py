@@ -20,7 +20,7 @@ def overlap(
     ignore: Marks = UNSET,
     noise: Marks = UNSET,
 ) -> Covers:
-    """Score groups that may overlap. The items are the ids on either side.
+    """Score clusters against classes, where an item may be in several of either.
 
     Each side is lists of members, a dict of id to labels, a 0/1 matrix of items by groups, or a
     column of `data` in which an `id` may repeat. A missing, ignored or noise label is no group.

@@ -4,8 +4,9 @@ import numpy as np
 
 from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
+from clusterscore.stats.interval import limits
 from clusterscore.verbs import presenting
-from clusterscore.verbs.evaluate.views import limits
+from clusterscore.verbs.details import subject
 from clusterscore.verbs.sweep.curve import Sweep
 from clusterscore.verbs.sweep.truths import JudgedPairs
 
@@ -34,7 +35,7 @@ def headline(curve: Sweep) -> str:
         return f"{cuts}, scored on {counted(curve.n, 'judged pair')}"
     classes = curve._truth.selection.summary.classes.count
     return (
-        f"{cuts}, scored on {counted(curve.n, 'item')} in "
+        f"{subject(curve.origin)}{cuts}, scored on {counted(curve.n, 'item')} in "
         f"{counted(classes, 'class' if curve._has_purity else 'sampled class')}"
     )
 
@@ -63,15 +64,15 @@ def _answer(curve: Sweep) -> str:
         )
     elif curve.best_threshold is not None:
         where += f" (height {threshold(curve, curve.best)})"
-    subject = MEASURES[curve.by].title
+    what = MEASURES[curve.by].title
     if curve.at_least:
         bounds = " and ".join(
             f"{MEASURES[name].in_prose} of at least {x:g}" for name, x in curve.at_least.items()
         )
-        subject = f"Among the cuts with {bounds}, {MEASURES[curve.by].in_prose}"
+        what = f"Among the cuts with {bounds}, {MEASURES[curve.by].in_prose}"
     if isinstance(curve._truth, JudgedPairs):
-        subject += " of the judged pairs"
-    return f"{subject} is highest ({number(curve[curve.by][curve.best], 4)}) at {where}."
+        what += " of the judged pairs"
+    return f"{what} is highest ({number(curve[curve.by][curve.best], 4)}) at {where}."
 
 
 def _precision_and_recall(curve: Sweep) -> str:

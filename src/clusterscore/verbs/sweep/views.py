@@ -11,7 +11,7 @@ from clusterscore.measures.catalogue import MEASURES
 from clusterscore.table.labels import Ints
 from clusterscore.verbs import presenting
 from clusterscore.verbs.compare.views import purity_curves
-from clusterscore.verbs.evaluate import views as report_views
+from clusterscore.verbs.details import pairs_left_out, rows_left_out, what_was_read
 from clusterscore.verbs.evaluate.views import PURITY, K, heading_of
 from clusterscore.verbs.sweep import sentences
 from clusterscore.verbs.sweep.curve import Sweep
@@ -83,11 +83,11 @@ def _is_about_k(curve: Sweep) -> bool:
 
 @presenting.view.register(Sweep)
 def view(curve: Sweep, everything: bool, top: int | None) -> View:
-    details = report_views.what_was_read(curve.origin)
+    details = what_was_read(curve.origin)
     if isinstance(curve._truth, JudgedPairs):
-        details += report_views.pairs_left_out(curve.coverage)
+        details += pairs_left_out(curve.coverage)
     else:
-        details += report_views.rows_left_out(curve.coverage, ignored=curve._truth.rules.ignore)
+        details += rows_left_out(curve.coverage, ignored=curve._truth.rules.ignore)
     grid = _grid(curve, _spread(curve, max(top or PRINTED, 2)), everything)
     return View(
         sentences.headline(curve),

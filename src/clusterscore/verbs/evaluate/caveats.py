@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clusterscore.display.strings import percent
-from clusterscore.errors import counted, examples, number, quoted
+from clusterscore.errors import counted, examples, number, option, quoted
 from clusterscore.inputs.dataset import Selected
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.rules import spelling
@@ -19,7 +19,7 @@ from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note, about_options, choose, has_default_noise
 
 
-def about_scores(report: "Report") -> Iterator[Note]:
+def about_scores(report: Report) -> Iterator[Note]:
     table = report._selection.summary
     k = report.k
     classes = report.n_classes
@@ -34,8 +34,8 @@ def about_scores(report: "Report") -> Iterator[Note]:
     if classes > 1 and purity - floor < 0.1 * (1 - floor):
         yield Note(
             "near_floor",
-            f"Purity ({number(purity)}) is at or near its floor ({number(floor)}), which one "
-            "cluster of everything would score.",
+            f"Purity ({number(purity)}) is little or no better than putting every item in one "
+            f"cluster ({number(floor)}).",
         )
     if k > 1 and classes > 1 and report.adjusted_purity < 0.1:
         yield Note(
@@ -43,20 +43,20 @@ def about_scores(report: "Report") -> Iterator[Note]:
             f"Purity ({number(purity)}) is little or no better than random clusters of the same "
             f"sizes ({number(report.chance('purity'))}).",
         )
-    if table.has_tiny_classes:  # then singletons and unled classes are only to be expected
+    if table.has_tiny_classes:  # then singletons and swallowed classes are only to be expected
         return
     if (alone := _singletons(table)) > k / 2 and alone >= table.n / 4:
         yield Note(
             "singletons",
-            f"{alone:,} of the {k:,} clusters hold one item, and so are pure at no cost. They "
-            f"account for {percent(alone / table.n)} of the items.",
+            f"Purity is inflated by {alone:,} clusters that hold a single item, since such a "
+            f"cluster is always pure. They hold {percent(alone / table.n)} of the items.",
         )
     if k >= 2 * classes and inverse <= 0.5 and purity - inverse >= 0.15:
         yield Note(
             "shattered",
-            f"The {counted(classes, 'class')} {'is' if classes == 1 else 'are'} spread over {k:,} "
-            f"clusters: their main clusters hold only {percent(inverse)} of {whole}. Purity "
-            "does not count splitting, which suits a search for subgroups; ARI counts it.",
+            f"The classes are split into many clusters: only {percent(inverse)} of {whole} "
+            f"{'is' if table.items else 'are'} in their class's most common cluster. Purity does "
+            "not penalise splitting, so use ARI unless you are looking for subgroups.",
         )
     if report._selection.has_all_cells:
         yield from _about_classes(report._selection.scored, floor, whole)
@@ -77,25 +77,27 @@ def _about_classes(table: Scored, floor: float, whole: str) -> Iterator[Note]:
         yield Note(
             "dominant_class",
             f"The class {quoted(largest)} holds {percent(floor)} of {whole}, so purity is high "
-            "whatever happens to the others. The measure macro_f1 weighs all classes alike.",
+            "however the other classes are clustered. The measure macro_f1 weighs all classes "
+            "equally.",
         )
-    unled = np.flatnonzero(table.clusters_led == 0)
-    if len(unled) and table.cluster_copies.sum() > 1:
-        sizes = classes.sizes[unled]
-        names = classes.labels[unled[np.argsort(-sizes, kind="stable")[:4]]].tolist()
-        lead = "leads" if len(unled) == 1 else "lead"
-        yield Note(
-            "unled_classes",
-            f"{len(unled):,} of the {len(classes):,} classes {lead} no cluster "
-            f"({percent(sizes.sum() / classes.sizes.sum())} of {whole}): {examples(names)}.",
+    swallowed = np.flatnonzero(table.clusters_led == 0)
+    if len(swallowed) and table.cluster_copies.sum() > 1:
+        sizes = classes.sizes[swallowed]
+        names = classes.labels[swallowed[np.argsort(-sizes, kind="stable")[:4]]].tolist()
+        share = f"({percent(sizes.sum() / classes.sizes.sum())} of {whole})"
+        message = (
+            f"{len(swallowed):,} classes {share} have no cluster of their own: {examples(names)}."
         )
+        if len(swallowed) == 1:
+            message = f"The class {quoted(names[0])} {share} has no cluster of its own."
+        yield Note("unled_classes", message)
 
 
 def _convention(table: Summary) -> str:
     if table.identical:
         return (
-            "Classes and clusters are the same trivial partition, where several formulas are 0/0. "
-            "By convention every similarity is 1."
+            "The clusters equal the classes, which are either one group or all single items. "
+            "Several formulas give 0/0 in that case, so by convention every similarity is 1."
         )
     cases = {
         "Every item is in a cluster of its own": table.clusters.count == table.n,
@@ -104,40 +106,41 @@ def _convention(table: Summary) -> str:
         "Every item is of a class of its own": table.classes.count == table.n,
     }
     return (
-        f"{next(case for case, holds in cases.items() if holds)}, so every shuffle scores the "
-        "same. By convention, adjusted scores are 0, and a score with nothing to get wrong is 1."
+        f"{next(case for case, holds in cases.items() if holds)}, so random labels would score "
+        "exactly the same. Scores that are adjusted for chance are therefore 0."
     )
 
 
 def about_rows(report: Report) -> Iterator[Note]:
     selection = report._selection
     census = selection.census
-    rules = selection.rules
-    scored = rules.coverage(census).scored
+    scored = selection.rules.coverage(census).scored
     if has_default_noise(selection):
         labels = selection.noise_labels
-        others = ""
+        sentences = [
+            f"{percent(census.unassigned / scored)} of the items are outliers (labelled "
+            f"{examples(labels)}), which were scored as "
+            f"{'one cluster' if len(labels) == 1 else 'one cluster for each label'}."
+        ]
         if isinstance(report, CompleteReport):
-            others = (
-                f" ARI would be {number(score_under(selection, 'singletons', 'ari'))} with a "
-                "cluster for each noise item, and "
-                f"{number(score_under(selection, 'drop', 'ari'))} with them dropped."
+            policies: list[Policy] = ["singletons", "drop"]
+            apart, dropped = (number(score_under(selection, x, "ari")) for x in policies)
+            sentences.append(
+                f"ARI would be {apart} if each outlier had its own cluster, and {dropped} if "
+                "outliers were dropped."
             )
-        yield Note(
-            "noise",
-            f"Noise (labelled {examples(labels)}; {percent(census.unassigned / scored)} of the "
-            "items) is scored as "
-            f"{'one cluster' if len(labels) == 1 else 'a cluster for each label'}.{others} "
-            f"{choose()}",
-        )
-    is_unsure = rules.sample is None and census.hidden >= (scored + census.hidden) / 10
-    if is_unsure and census.hidden:
+        yield Note("noise", " ".join([*sentences, choose()]))
+    if (
+        selection.rules.sample is None
+        and census.hidden
+        and census.hidden >= (scored + census.hidden) / 10
+    ):
         yield Note(
             "hidden_merges",
-            f"The scored clusters also hold {counted(census.hidden, census.unit)} with no truth "
-            f"label ({percent(census.hidden / (scored + census.hidden))} of them). If whole "
-            "classes were labelled, those are wrong merges: count them with --sample classes (in "
-            "Python, sample=).",
+            "The scored clusters also hold "
+            f"{counted(census.hidden, f'unlabelled {census.unit}')}, which the scores ignore. If "
+            "you labelled whole classes, those are wrong merges, and "
+            f"{option('sample', 'classes')} counts them.",
         )
     yield from about_options(selection.unmatched)
 
