@@ -91,3 +91,12 @@ def number(value: float | None, places: int = 3) -> str:
         return "-"
     text = f"{value:z.{places}f}"
     return "0." + "9" * places if places and value < 1 and float(text) == 1 else text
+
+
+def header_advice() -> list[str]:
+    if FLAGS.get():
+        return ["Say which files have a header, with --header both, truth, pred or none."]
+    return [
+        f"If it is a header, use {option('header', True)}.",
+        f"If it is not, use {option('header', False)}.",
+    ]

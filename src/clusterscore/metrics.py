@@ -83,8 +83,8 @@ def _complete(table: Table) -> Summary:
     for name, groups in (("labels_true", table.classes), ("labels_pred", table.clusters)):
         if missing := groups.labels.dtype == object and int(groups.sizes @ is_none(groups.labels)):
             raise InputError(
-                f"The label is missing in {counted(missing, 'row')} of {name}. "
-                "clusterscore.evaluate scores such input, and accounts for those rows."
+                f"The label is missing in {counted(missing, 'row')} of {name}.",
+                "Use clusterscore.evaluate, which can leave such rows out and counts them.",
             )
     if table.sizes:
         return Selection.of(table, Rules(None, None)).summary

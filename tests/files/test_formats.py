@@ -274,7 +274,7 @@ def test_the_rest_of_a_workbook_does_not_matter(tmp_path):
             ("2e-10", "1"): 1,
             (None, "2"): 1,
         }
-    with pytest.raises(cs.InputError, match=r"(?s)XFD.*limit"):
+    with pytest.raises(cs.InputError, match=r"(?s)limit.*XFD"):
         cs.count(1, 1, data=cs.read(path, sheet="far"))
 
 

@@ -160,7 +160,7 @@ def test_what_can_be_read_two_ways_is_refused(write):
     with pytest.raises(cs.InputError, match=r"(?s)header or data.*header="):
         cs.count(1, 2, data=(path := write("x,y\na,b\nc,d\n")))
     assert [cs.count(1, 2, data=cs.read(path, header=flag)).n for flag in (True, False)] == [2, 3]
-    with pytest.raises(cs.InputError, match="name of column 3 and the position"):
+    with pytest.raises(cs.InputError, match="name of column 3 and the number"):
         cs.count("truth", "2", data=(path := write("truth,1,2\na,5,6\n")))
     assert cells(cs.count("truth", "#3", data=path)) == {("a", "6"): 1}
     with pytest.raises(cs.InputError, match="sep="):

@@ -83,7 +83,7 @@ def test_links_need_ids_that_cannot_be_mistaken():
     with pytest.raises(cs.InputError, match="positions, from 0 to 2"):
         cs.evaluate(["a", "b", "b"], cs.links([2], [3]))
     frame = pd.DataFrame({"id": [2, 1, 0], "entity": ["a", "a", "b"]})
-    with pytest.raises(cs.InputError, match="Links hold ids"):
+    with pytest.raises(cs.InputError, match="no id column"):
         cs.evaluate("entity", cs.links([1], [2]), data=frame)
     assert cs.evaluate("entity", cs.links([1], [2]), data=frame, id="id").ari == 1
 

@@ -62,7 +62,7 @@ def test_the_best_k_is_not_an_accident_of_tied_heights():
 @pytest.mark.parametrize(
     ("tree", "cause"),
     [
-        ([[0, 1, 1, 2]], "partial"),
+        ([[0, 1, 1, 2]], "a full tree"),
         ([[0, 1, 1, 2], [0, 3, 2, 3]], "more than once"),
         ([[0, 4, 1, 2], [1, 2, 2, 3]], "does not exist"),
         ([[0, 1.5, 1, 2], [2, 3, 2, 3]], "does not exist"),

@@ -22,7 +22,6 @@ from clusterscore.names import measure_name, suggestion
 # Where a message's flag is not simply its Python keyword.
 FLAGS = {
     "weights": "--weight",
-    "header": "--header both, truth, pred or none",
     "quotes": "--no-quotes",
     "groups": "--truth-format groups or --pred-format groups",
 }
@@ -30,8 +29,8 @@ TESTS = {">=": ge, "<=": le, ">": gt, "<": lt, "==": eq}
 SCORING = "score compare sweep benchmark diff overlap"
 ALL = f"{SCORING} to-label"
 CLOSING = """
-A column is a name, or a number from 1. Give a list option once for each value.
-Exit codes: 0 done, 1 a --require is not met, 2 bad input."""
+Give a column by its name, or by its number from 1. To give several values, repeat the option.
+The exit status is 0 on success, 1 if a --require test fails, and 2 for bad input."""
 
 
 @dataclass(frozen=True)
@@ -146,105 +145,208 @@ TABLES = "score compare benchmark diff"
 RANKS = "compare benchmark"
 FORMS = ["groups", "links"]
 
-# fmt: off
 OPTIONS = {
     "what to score": [
-        Option("--truth", "COL...", "the column of known labels; repeat it for a label with "
-        "several parts", WITH_TRUTH),
+        Option(
+            "--truth",
+            "COL...",
+            "the column of known labels; repeat it for a label with several parts",
+            WITH_TRUTH,
+        ),
         Option("--old", "COL", "the column of the old clustering", "diff", "truth"),
         Option("--new", "COL", "the column of the new clustering", "diff"),
         Option("--pred", "COL...", "the column of clusters", "score overlap to-label"),
-        Option("--rows", "N", "about how many rows to pick (default: 500)", "to-label", "n_rows",
-               type=_from_zero),
+        Option(
+            "--rows",
+            "N",
+            "about how many rows to pick (default: 500)",
+            "to-label",
+            "n_rows",
+            type=_from_zero,
+        ),
         Option("--seed", "N", "a seed, to pick the same rows again", "to-label", type=_from_zero),
         Option("--pred", "COL...", "the column of the links' scores", "sweep"),
-        Option("--pred", "GLOB...", "a column or glob of clusterings (default: all)", RANKS),
-        Option("--method", "NAME GLOB...", "a method, whose runs are these columns", "benchmark"),
-        Option("--segments", "COL...", "break the scores down by this column; clusters stay whole",
-               "score"),
+        Option(
+            "--pred", "GLOB...", "a column of clusters, or a pattern (default: every column)", RANKS
+        ),
+        Option(
+            "--method",
+            "NAME GLOB...",
+            "define a method whose runs are the columns that match GLOB",
+            "benchmark",
+        ),
+        Option(
+            "--segments",
+            "COL...",
+            "break the scores down by this column; clusters stay whole",
+            "score",
+        ),
         Option("--per", "COL...", "a column that names each row's dataset", "benchmark"),
         Option("--per", "COL...", "score each value of this column separately", "score"),
-        Option("--average", ["datasets", "items"], "weight a mean equally (default), or by size",
-               "score benchmark"),
+        Option(
+            "--average",
+            ["datasets", "items"],
+            "weight a mean equally (default), or by size",
+            "score benchmark",
+        ),
         Option("--by", "MEASURE", "the measure to rank by (default: ari)", RANKS),
         Option("--by", "MEASURE", "the measure that the best cut maximises", "sweep"),
-        Option("--at-least", "MEASURE=X...", "consider only cuts at which MEASURE is X or more",
-               "sweep", type=_bound),
+        Option(
+            "--at-least",
+            "MEASURE=X...",
+            "consider only cuts at which MEASURE is X or more",
+            "sweep",
+            type=_bound,
+        ),
     ],
     "pairing files": [
-        Option("--id", "COL...", "the id column of every file",
-               ALL),
+        Option("--id", "COL...", "the id column of every file", ALL),
         Option("--truth-id", "COL...", "the id column of the truth's file", TWO_FILES),
-        Option("--pred-id", "COL...", "the other files' id column; links have two", TWO_FILES),
+        Option(
+            "--pred-id",
+            "COL...",
+            "the id column of the clustering's file; links have two",
+            TWO_FILES,
+        ),
         Option("--old-id", "COL...", "the id column of the old file", "diff", "truth_id"),
         Option("--new-id", "COL...", "the id column of the new file", "diff", "pred_id"),
         Option("--by-order", None, "pair rows by their order", "score compare diff overlap"),
-        Option("--exact-ids", None, "accept unmatched ids that look like each other",
-               f"{TWO_FILES} diff"),
-        Option("--number-from", "N", "a file with no ids lists the items from 0, or from 1",
-               f"{TWO_FILES} diff", type=_from_zero),
-        Option("--tables", "A,B", "the tables that the left and right ids are from, or 'one'",
-               f"{TWO_FILES} diff", type=_tables),
+        Option(
+            "--exact-ids",
+            None,
+            "accept unmatched ids that look like each other",
+            f"{TWO_FILES} diff",
+        ),
+        Option(
+            "--number-from",
+            "N",
+            "number the rows of a file with no ids from N (0 or 1)",
+            f"{TWO_FILES} diff",
+            type=_from_zero,
+        ),
+        Option(
+            "--tables",
+            "A,B",
+            "the tables that the left and right ids are from, or 'one'",
+            f"{TWO_FILES} diff",
+            type=_tables,
+        ),
         Option("--strip-id", "TEXT", "a suffix or prefix to drop from ids", f"{TWO_FILES} diff"),
     ],
     "which rows count": [
-        Option("--weight", "COL", "each row's count or size", TABLES, "weights"),
-        Option("--weights-are", ["counts", "sizes"], "repeated rows, or items' sizes", TABLES),
-        Option("--ignore", "LABEL...", "a truth label that means unknown ('' for no label)"),
-        Option("--noise", "LABEL...", "a cluster label that means none (default: -1; '' for none)",
-               f"{TABLES} overlap to-label"),
-        Option("--unassigned", ["cluster", "singletons", "drop"],
-               "what rows with noise or no cluster become", f"{TABLES} to-label"),
-        Option("--sample", ["rows", "within_clusters", "classes", "classes_by_size"],
-               "how the labelled rows were chosen, if only some are",
-               "score compare sweep benchmark"),
-        Option("--similar", ["merge", "keep"], "labels that differ only in case, spacing or form",
-               ALL),
-        Option("--na", "TEXT...", "a text that means missing, in place of NA, NaN, null...",
-               ALL),
+        Option("--weight", "COL", "the column with each row's count or size", TABLES, "weights"),
+        Option(
+            "--weights-are",
+            ["counts", "sizes"],
+            "whether a weight counts separate items, or is one item's size",
+            TABLES,
+        ),
+        Option(
+            "--ignore",
+            "LABEL...",
+            "leave out rows with this ground-truth label ('' makes every label a class)",
+        ),
+        Option(
+            "--noise",
+            "LABEL...",
+            "a cluster label that marks outliers, in place of -1 and its like ('' makes every "
+            "label a cluster)",
+            f"{TABLES} overlap to-label",
+        ),
+        Option(
+            "--unassigned",
+            ["cluster", "singletons", "drop"],
+            "put outliers and rows with no cluster in one cluster, give each its own, or drop them",
+            f"{TABLES} to-label",
+        ),
+        Option(
+            "--sample",
+            ["rows", "within_clusters", "classes", "classes_by_size"],
+            "how the labelled rows were chosen, if only some are",
+            "score compare sweep benchmark",
+        ),
+        Option(
+            "--similar",
+            ["merge", "keep"],
+            "merge or keep apart labels that differ only in case, spacing or spelling",
+            ALL,
+        ),
+        Option("--na", "TEXT...", "a text that means missing, in place of NA, NaN, null...", ALL),
     ],
     "reading files": [
-        Option("--truth-format", [*FORMS, "judged"],
-               "the ground truth has a group on each line, a pair of ids in each row, or pairs "
-               "with a judgement in the --truth column", TWO_FILES),
-        Option("--pred-format", FORMS, "likewise", TWO_FILES),
-        Option("--old-format", FORMS, "one group a line, or one pair of ids a row",
-               "diff", "truth_format"),
-        Option("--new-format", FORMS, "likewise", "diff", "pred_format"),
-        Option("--matrix", ["classes", "clusters"], "the file is counts, with these rows", "score"),
-        Option("--header", ["both", "truth", "pred", "none"], "which files have a header",
-               ALL),
-        Option("--sep", "SEP", "the separator: a character, tab, space or none",
-               ALL),
-        Option("--no-quotes", None, "read a quote mark as text like any other",
-               ALL),
-        Option("--encoding", "NAME", "the text encoding",
-               ALL),
-        Option("--sheet", "SHEET", "a workbook's sheet, by name or number",
-               ALL),
+        Option(
+            "--truth-format",
+            [*FORMS, "judged"],
+            "the ground truth has a group on each line, a pair of ids in each row, or pairs "
+            "with a judgement in the --truth column",
+            TWO_FILES,
+        ),
+        Option(
+            "--pred-format",
+            FORMS,
+            "the clustering has a group on each line, or a pair of ids in each row",
+            TWO_FILES,
+        ),
+        Option(
+            "--old-format",
+            FORMS,
+            "the old file has a group on each line, or a pair of ids in each row",
+            "diff",
+            "truth_format",
+        ),
+        Option(
+            "--new-format",
+            FORMS,
+            "the new file has a group on each line, or a pair of ids in each row",
+            "diff",
+            "pred_format",
+        ),
+        Option(
+            "--matrix",
+            ["classes", "clusters"],
+            "read FILE as a contingency table, and say whether its rows are classes or clusters",
+            "score",
+        ),
+        Option("--header", ["both", "truth", "pred", "none"], "which files have a header", ALL),
+        Option("--sep", "SEP", "the separator: a character, tab, space or none", ALL),
+        Option("--no-quotes", None, "read a quote mark as text like any other", ALL),
+        Option("--encoding", "NAME", "the text encoding", ALL),
+        Option("--sheet", "SHEET", "a workbook's sheet, by name or number", ALL),
     ],
     "output": [
-        Option("--json", None, "print JSON"),
+        Option("--json", None, "print the result as JSON"),
         Option("--table", ["markdown", "latex", "csv"], "print a table for a paper", RANKS),
         Option("--table", ["csv"], "print every cut as a table", "sweep"),
         Option("--show", "MEASURE...", "another measure to show", RANKS),
         Option("--show", "MEASURE...", "with --per, a measure to show", "score"),
         Option("--wide", None, "in --table, give each dataset a column for each measure", RANKS),
         Option("--percent", None, "in --table, multiply the scores by 100", RANKS),
-        Option("--digits", "N", "in --table, the number of decimal places", RANKS,
-               type=_from_zero),
-        Option("--all", None, "print everything there is"),
-        Option("--top", "N", "how many rows a list prints, and groups a picture shows",
-               type=_from_zero),
-        Option("--html", "FILE", "also write a self-contained page"),
-        Option("--misplaced", "FILE", "also write the rows outside their cluster's majority",
-               "score compare", "rows"),
+        Option("--digits", "N", "in --table, the number of decimal places", RANKS, type=_from_zero),
+        Option("--all", None, "print every measure, and lists in full"),
+        Option(
+            "--top",
+            "N",
+            "how many rows to print in a list, and groups to show in a picture",
+            type=_from_zero,
+        ),
+        Option("--html", "FILE", "also write the result as a web page that works offline"),
+        Option(
+            "--misplaced",
+            "FILE",
+            "also write the rows that are not of their cluster's most common class",
+            "score compare",
+            "rows",
+        ),
         Option("--moved", "FILE", "also write the rows that changed cluster", "diff", "rows"),
         Option("--merges", None, "in --moved, include the rows of an absorbed cluster", "diff"),
-        Option("--require", "TEST...", "exit 1 unless, say, ari>=0.8; of several, for the best"),
+        Option(
+            "--require",
+            "TEST...",
+            "exit with status 1 if TEST fails, for example 'ari>=0.8'; in a ranking it tests the "
+            "best one",
+        ),
     ],
 }
-# fmt: on
 
 
 class Parser(ArgumentParser):

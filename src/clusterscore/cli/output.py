@@ -27,7 +27,10 @@ def check_targets(targets: Sequence[str], inputs: Sequence[str]) -> None:
             with suppress(OSError):  # one of the two does not exist
                 same = os.path.samestat(path.stat(), os.stat(0 if source == "-" else source))
                 if same or Path(os.path.realpath(source)) in path.parents:
-                    raise InputError(f"{target} is an input, and would be replaced. Name another.")
+                    raise InputError(
+                        f"{target} is an input, and would be replaced.",
+                        "Name another file for the output.",
+                    )
 
 
 def save(target: str, text: str) -> None:

@@ -63,7 +63,10 @@ def _run(args: Namespace) -> int:
     output.to_stdout(text)
     unmet = [(need, x) for need, x in zip(args.require, values, strict=True) if not need.is_met(x)]
     for need, value in unmet:
-        _complain(f"{need.name} is {value}, but {need.name}{need.test}{need.bound:g} is required.")
+        _complain(
+            f"The requirement {need.name}{need.test}{need.bound:g} is not met: {need.name} is "
+            f"{value:.10g}."
+        )
     if unmet and job.if_unmet:
         _complain(job.if_unmet())
     return 1 if unmet else 0

@@ -40,8 +40,10 @@ def find(names: Sequence[object], wanted: object, where: str, *, glob: bool = Fa
     if number is not None and 1 <= number <= len(names) and not is_frames_own_number:
         if found and found != [number - 1]:
             raise InputError(
-                f"In {where}, {wanted} is the name of column {found[0] + 1} and the position of "
-                f"another. Write '#{found[0] + 1}' or '#{number}' to choose by position."
+                f"In {where}, {wanted} is both the name of column {found[0] + 1} and the number "
+                "of another column.",
+                f"Write '#{found[0] + 1}' for the column with that name, or '#{number}' for the "
+                "column with that number.",
             )
         return [number - 1]
     if not found:
@@ -53,7 +55,8 @@ def find(names: Sequence[object], wanted: object, where: str, *, glob: bool = Fa
     if len(found) > 1 and named(names, wanted):
         places = " and ".join(f"'#{i + 1}'" for i in found)
         raise InputError(
-            f"Several columns of {where} are called {quoted(wanted)}: choose from {places}."
+            f"Several columns of {where} are called {quoted(wanted)}.",
+            f"Choose by number from {places}.",
         )
     return found
 

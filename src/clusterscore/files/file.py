@@ -123,7 +123,7 @@ def read(
     strip_id: str | None = None,
     tables: Tables = None,
 ) -> File:
-    """Name a file for `data=`, with options for what cannot be seen from the file itself.
+    """Name a file to score, with options for what cannot be seen from the file itself.
 
     Args:
         path: A file, a folder of parts, or "-" for standard input.
@@ -133,12 +133,12 @@ def read(
         encoding: The text encoding, by its Python name.
         sheet: A workbook's sheet, by name or by number from 1.
         na: The texts that mean a missing value, in place of the usual list.
-        groups: The file has one group a line, its members separated by blanks.
+        groups: Whether each line lists one group's members.
         quotes: Whether a cell can be quoted. If not, a quote mark is text like any other.
-        links: Each row is a pair of ids: the first two columns, or the two in `id`.
-        matrix: The file is a table of counts, whose rows are the "classes" or the "clusters".
+        links: Whether each row is a pair of ids, in the first two columns or in those of `id`.
+        matrix: Read a contingency table, whose rows are the "classes" or the "clusters".
         similar: Whether to "merge" or "keep" labels that differ only in case, spacing or form.
-        number_from: The file has no ids, and its rows are the items numbered from 0 or 1.
+        number_from: For a file with no ids, the number of its first item, which is 0 or 1.
         strip_id: A suffix or prefix to drop from its ids.
         tables: For a file of links, the two tables that its ids are from, or "one".
     """

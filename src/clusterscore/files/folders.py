@@ -36,7 +36,9 @@ def open_folder(file: File, open_part: Callable[[File], Opened], space: Workspac
         )
     if not paths or not FIRST_PART.fullmatch(os.path.basename(paths[0])):
         raise InputError(
-            f"{file.title} is a folder, but not of Parquet files or of numbered parts. Name a file."
+            f"{file.title} is a folder, but it does not hold Parquet files or the numbered parts "
+            "of one table.",
+            "Name a file in it.",
         )
     opened = []
     for path in filter(os.path.getsize, paths):
@@ -46,8 +48,10 @@ def open_folder(file: File, open_part: Callable[[File], Opened], space: Workspac
         has_same_columns = part.omits_null_columns or set(part.names) == set(opened[0][0].names)
         if not has_same_columns or part.query is None:
             raise InputError(
-                f"The parts of {file.title} are not one table: {part.file.title} has the columns "
-                f"{examples(part.names)}, and the first has {examples(opened[0][0].names)}."
+                f"The parts of {file.title} are not one table.",
+                f"{part.file.title} has the columns {examples(part.names)}, and the first part "
+                f"has {examples(opened[0][0].names)}.",
+                "Move the other files out of the folder.",
             )
     if not opened:
         raise InputError(f"{file.title} has no rows in any part.")
@@ -60,9 +64,10 @@ def _refuse_versioned(file: File) -> None:
     for form, mark in VERSIONED.items():
         if any(any(root.glob(mark)) for root in (folder, *above)):
             raise InputError(
-                f"{file.title} is a {form} table, whose folder also holds deleted rows. Open it "
-                f"with a reader for {form}, in Spark, Polars or DuckDB, and pass that frame as "
-                "data=. Or save its current rows as Parquet."
+                f"{file.title} is a {form} table, whose folder also holds deleted rows.",
+                f"Open it with the {form} reader of Spark, Polars or DuckDB, and pass that frame "
+                "as data=.",
+                "For the command, save its current rows as Parquet.",
             )
 
 

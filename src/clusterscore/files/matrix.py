@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clusterscore.errors import InputError, option, quoted
+from clusterscore.errors import InputError, examples, header_advice, quoted
 from clusterscore.files.opened import Opened
 from clusterscore.files.text.header import USUAL_NAME, shape
 from clusterscore.rules.cells import as_text
@@ -63,8 +63,10 @@ def _has_row_names(rows: list[list[str]], title: str) -> bool:
     if shape(corner) in map(shape, first_row):  # as in c1, c2, c3
         return False
     raise InputError(
-        f"It is unclear whether the first column of {title} ({quoted(corner)}) holds names or "
-        "counts. If it holds names, empty its first cell. If not, add a column of names before it."
+        f"It is unclear whether the first column of {title} holds names or counts.",
+        f"It starts with {quoted(corner)}.",
+        "If it holds names, empty its first entry.",
+        "If it holds counts, add a column of names before it.",
     )
 
 
@@ -78,8 +80,9 @@ def _has_header(row: list[str], has_row_names: bool, title: str) -> bool:
     if len(set(cells)) < len(cells) or not (has_row_names or is_numbered):  # names do not repeat
         return False
     raise InputError(
-        f"It is unclear whether the first row of {title} holds names or counts. "
-        f"Say which with {option('header')}."
+        f"It is unclear whether the first row of {title} holds names or counts.",
+        f"It reads {examples(row, 6)}.",
+        *header_advice(),
     )
 
 

@@ -133,7 +133,8 @@ def no_space() -> InputError:
     import tempfile
 
     return InputError(
-        f"The temporary folder {tempfile.gettempdir()} is full. Set TMPDIR to one with more room."
+        f"The temporary folder {tempfile.gettempdir()} is full.",
+        "Set TMPDIR to a folder with more room.",
     )
 
 

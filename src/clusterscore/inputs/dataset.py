@@ -134,8 +134,9 @@ def rules_of(plan: Plan, options: Options) -> Rules:
             typed = (str(x) for x in (*source.spellings, *source.file.na) if not str(x).isascii())
             if text := next(typed, None):
                 raise InputError(
-                    f"{source.title} is not UTF-8, and {guess} is only a guess, so {quoted(text)} "
-                    f"might not be found in it. Name its encoding with {option('encoding')}."
+                    f"{source.title} is not UTF-8, and {guess} is only a guess, so the label "
+                    f"{quoted(text)} might not be found in it.",
+                    f"Name its encoding with {option('encoding')}.",
                 )
     return rules
 

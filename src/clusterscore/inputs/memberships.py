@@ -70,8 +70,9 @@ def _sources(truth: Given, pred: Given) -> list[Given]:
     lengths = [getattr(side, "rows", None) for side in sides.values()]
     if any(lengths) and any(map(has_own_index, (Container("", truth), Container("", pred)))):
         raise InputError(
-            "One side has an index of its own and the other has only positions, so rows could be "
-            "paired either way. Give both their ids, or pass both as arrays."
+            "One side has an index of its own and the other has only positions, so the rows "
+            "could be paired either way.",
+            "Give both sides their ids, or pass both as arrays.",
         )
     if all(lengths):
         check_lengths(list(sides), [n or 0 for n in lengths])
@@ -146,8 +147,9 @@ def _of_matrix(title: str, matrix: Given, ids: Given) -> Members:
         entries = coo_array(matrix if hasattr(matrix, "tocoo") else np.asarray(matrix, float))
     except (TypeError, ValueError):
         raise InputError(
-            f"{title} is no matrix of 0 and 1. If its rows are ids with labels, pass it as "
-            f"{option('data')}, and name its columns and its {option('id')}."
+            f"{title} is not a matrix of 0 and 1.",
+            f"If its rows are ids with labels, pass it as {option('data')}, and name its columns "
+            f"and its {option('id')}.",
         ) from None
     if len(odd := entries.data[(entries.data != 0) & (entries.data != 1)]):
         raise _fractional(title, odd[:4].tolist())
@@ -166,9 +168,10 @@ def _of_matrix(title: str, matrix: Given, ids: Given) -> Members:
 
 def _fractional(title: str, values: Sequence[object]) -> InputError:
     return InputError(
-        f"Memberships must be 0 or 1, but {title} holds {examples(values)}. Take a threshold, as "
-        "in matrix > 0.5, or give each item its argmax and use evaluate. If the rows are lists "
-        "of members, pass them as lists."
+        f"Memberships must be 0 or 1, but {title} holds {examples(values)}.",
+        "To turn shares into memberships, take a threshold, as in matrix > 0.5.",
+        "To score each item's most likely cluster, use evaluate.",
+        "If the rows are lists of members, pass them as lists.",
     )
 
 
@@ -209,7 +212,11 @@ def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships
                 "Join the parts of a label into one column.",
             )
         if plan.weight:
-            raise InputError("A table of counts does not say which items are in several groups.")
+            raise InputError(
+                "overlap cannot take a contingency table, which does not say which items are in "
+                "several groups.",
+                "Give each item's groups instead.",
+            )
         loaded = memory.Loaded.of(plan)
         columns = plan.columns
         rules = rules_of(plan, options)

@@ -257,7 +257,7 @@ def entries(table: Table) -> tuple[Ints, Array]:
         return np.arange(len(table.counts)), table.counts
     if table.n > MAX_SIZED:
         raise InputError(
-            f"There are {table.n:,} items with sizes, above the limit of {MAX_SIZED:,}: their "
-            "chance levels need them all in memory. Score a random sample of the rows."
+            f"There are {table.n:,} items with sizes, which is above the limit of {MAX_SIZED:,}.",
+            "Score a random sample of the rows.",
         )
     return table.sizes.cell.repeat(table.sizes.times), table.sizes.size.repeat(table.sizes.times)

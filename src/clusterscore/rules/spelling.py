@@ -65,7 +65,7 @@ def settled(
     if cell := min(_lists(texts), default=None):
         raise InputError(
             f"In {title}, the cell {quoted(cell)} lists several labels, so the groups overlap.",
-            "To score overlapping groups, use the verb overlap.",
+            "To score overlapping groups, use overlap in place of this function or command.",
             f"If the cell is a single label, use {option('similar', 'keep')}.",
         )
     if not (sets := similar(texts)):

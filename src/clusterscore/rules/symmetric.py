@@ -44,8 +44,9 @@ def shared(counted_table: Table, rules: Rules) -> Shared:
     if rules.unassigned == "singletons" and not counted_table.sizes:  # each item by itself
         if noise > MAX_SIZED:
             raise InputError(
-                f"{counted(noise, 'noise item')} are above the limit of {MAX_SIZED:,} singletons. "
-                f"Use {option('unassigned', 'drop')}."
+                f"There are {counted(noise, 'outlier')}, which is above the limit of "
+                f"{MAX_SIZED:,} singletons.",
+                f"Use {option('unassigned', 'drop')} or {option('unassigned', 'cluster')}.",
             )
         times = np.where(noisy[cells], amounts, 1)
         cells = cells.repeat(times)

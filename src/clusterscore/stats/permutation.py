@@ -44,10 +44,12 @@ def p_value(measure: Measure, table: Summary, shuffles: int | None, rng: Seed) -
     shuffles = shuffles or min(MOST, max(FEWEST, USUAL_WORK // work))
     if table.n > MAX_ITEMS or work * shuffles > MAX_WORK:
         fits = MAX_WORK // work if table.n <= MAX_ITEMS else 0
-        advice = f"Ask for {option('shuffles', fits)} or fewer, or use" if fits >= 19 else "Use"
+        advice = f"Ask for {option('shuffles', fits)} or fewer." if fits >= 19 else ""
         raise InputError(
-            f"{counted(shuffles, 'shuffle')} of {table.n:,} items in {k:,} by {classes:,} groups "
-            f"is past the limit for a p-value. {advice} the exact chance level, or a sample."
+            f"A p-value from {counted(shuffles, 'permutation')} of {table.n:,} items in {k:,} "
+            f"clusters and {classes:,} classes is past the limit, as it would take too long.",
+            advice,
+            "Compare the score with its chance level instead.",
         )
     draw = _of_sized_items(cells) if cells.items else _of_counts(cells, by_cell < table.n)
     sign = 1 if measure.higher_is_better else -1

@@ -181,8 +181,8 @@ class Table:
             return Table.from_sized_rows(truth[cells], pred[cells], sizes, times, empty).sealed()
         if self.sizes or other.sizes:
             raise InputError(
-                "A table of sizes cannot be added to one of counts. "
-                f"Count each with {option('weights_are', 'sizes')}."
+                "A table of sizes cannot be added to a table of counts.",
+                f"Count both with {option('weights_are', 'sizes')}.",
             )
         merged = Table.from_rows(truth, pred, np.append(self.counts, other.counts))
         return replace(merged, weights_are=self.weights_are or other.weights_are).sealed()
@@ -220,7 +220,10 @@ class Table:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format"] > FORMAT:
-            raise InputError("This table was saved by a newer clusterscore. Upgrade to open it.")
+            raise InputError(
+                "This table was saved by a newer version of clusterscore.",
+                "Upgrade clusterscore to open it.",
+            )
         i, j, counts = np.frombuffer(state["cells"], "<i8").astype(np.int64).reshape(3, -1)
         truth = Coded(i, objects(state["classes"]))
         pred = Coded(j, objects(state["clusters"]))

@@ -29,8 +29,11 @@ class Forest:
         if len(children) != n - 1:
             raise InputError(
                 f"The tree has {counted(len(children), 'merge')}, but a full tree over "
-                f"{counted(n, 'item')} has {n - 1:,}. Either it is partial (fit it with "
-                "compute_full_tree=True), or it was built on other rows."
+                f"{counted(n, 'item')} has {n - 1:,}.",
+                "Give a label for each of the rows that the tree was built on.",
+                "If scikit-learn stopped early, fit it with compute_full_tree=True."
+                if len(children) < n - 1
+                else "",
             )
         exists = (children >= 0) & (children < n + np.arange(n - 1)[:, None]) & (children % 1 == 0)
         if not exists.all():
@@ -79,7 +82,10 @@ class Forest:
         place = int(np.searchsorted(self.k[:-1], k)) if isinstance(k, int | np.integer) else None
         if place is None or self.k[place] != k:
             span = f"from {self.k[0]:,} to {self.k[-1]:,}"
-            raise InputError(f"k must be one of the sweep's own, whole numbers {span}, not {k!r}.")
+            raise InputError(
+                f"This sweep has no cut with k = {k!r}.",
+                f"Choose one of the values in its k, which run {span}, or give a threshold.",
+            )
         return place
 
     def cut(self, done: int) -> Ints:

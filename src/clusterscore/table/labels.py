@@ -131,8 +131,9 @@ def not_flat(item: object) -> InputError:
 
 def not_whole(values: Iterable[object]) -> InputError:
     return InputError(
-        f"Labels must be whole numbers or text, but hold fractional floats ({examples(values)}). "
-        "If these name groups and are not scores, convert them to text."
+        "Labels must be whole numbers or text, but these are fractional, like scores.",
+        f"They include {examples(values)}.",
+        "If each value does name a group, convert the labels to text.",
     )
 
 
@@ -148,8 +149,10 @@ def tidy(labels: Array) -> tuple[Array, Ints | None]:
         numbers = [value for value in values if isinstance(value, int)]
         if text and numbers:
             raise InputError(
-                f"Labels mix numbers ({examples(numbers)}) with text ({examples(text)}), so it is "
-                "unclear whether 1 and '1' are one group. Convert them all to one type."
+                "The labels mix numbers with text, so it is unclear whether 1 and '1' are the "
+                "same group.",
+                f"The numbers include {examples(numbers)}, and the texts include {examples(text)}.",
+                "Convert all the labels to one type.",
             )
         if any(type(value) is int for value in numbers):  # True is 1 among other numbers
             values = [None if value is None else int(value) for value in values]

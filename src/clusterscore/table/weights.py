@@ -35,9 +35,10 @@ def numbers(values: Any, noun: str, times: Ints | None = None) -> Array:
     if bad.any():
         n = int(bad.sum() if times is None else times @ bad)
         raise InputError(
-            f"Each {noun} must be a number from 0, but {counted(n, noun)} "
+            f"Each {noun} must be a number of 0 or more, but {counted(n, noun)} "
             f"{'is' if n == 1 else 'are'} negative, missing or not a number: "
-            f"{examples(sorted(set(map(_shown, array.ravel()[bad.ravel()].tolist())), key=str))}."
+            f"{examples(sorted(set(map(_shown, array.ravel()[bad.ravel()].tolist())), key=str))}.",
+            "Correct those rows, or leave them out.",
         )
     if array.size and array.max(keepdims=True).item() > MAX_TOTAL:
         raise too_many()
@@ -65,8 +66,14 @@ def as_counts(amounts: Array, noun: str, times: Ints | None = None) -> Ints:
     """Checked numbers as whole counts, multiplied by the rows that each stands for."""
     if amounts.dtype.kind == "f":
         fractions = np.unique(amounts[amounts % 1 > 0])[:4].tolist()
-        advice = f" Fractions are {option('weights_are', 'sizes')}." if noun == "weight" else ""
-        raise InputError(f"Counts must be whole, not fractional: {examples(fractions)}.{advice}")
+        advice = (
+            f"If they are the items' sizes, use {option('weights_are', 'sizes')}."
+            if noun == "weight"
+            else ""
+        )
+        raise InputError(
+            f"Counts must be whole numbers, but some are fractional: {examples(fractions)}.", advice
+        )
     counts = amounts if times is None else amounts * times
     rough = amounts.sum(dtype=float) if times is None else amounts.astype(float) @ times
     if rough > 2 * MAX_TOTAL or counts.sum() > MAX_TOTAL:  # the exact sum may have overflowed
@@ -75,14 +82,18 @@ def as_counts(amounts: Array, noun: str, times: Ints | None = None) -> Ints:
 
 
 def too_many() -> InputError:
-    return InputError(f"The total count is above 2^53 ({MAX_TOTAL:,}), the most that is exact.")
+    return InputError(
+        f"The total count is above the limit of 2^53 ({MAX_TOTAL:,}), beyond which counts are not "
+        "exact."
+    )
 
 
 def counts_or_sizes(repeats: int, pairs: Sequence[object]) -> InputError:
     return InputError(
-        f"The weights are whole numbers, and {counted(repeats, 'pair')} of class and cluster "
-        f"({examples(pairs, 2)}) {'is' if repeats == 1 else 'are'} on several rows, so they can be "
-        "read in two ways, with different chance levels. If a row is one item and its weight is "
-        f"its size, as base pairs and seconds are, use {option('weights_are', 'sizes')}. If a row "
-        f"stands for that many separate items, use {option('weights_are', 'counts')}."
+        "The weights could be counts or sizes, and the two have different chance levels.",
+        f"They are whole numbers, but {counted(repeats, 'pair')} of class and cluster "
+        f"{'is' if repeats == 1 else 'are'} on several rows, such as {examples(pairs, 2)}.",
+        "If each row is one item of that size, as with base pairs or seconds, use "
+        f"{option('weights_are', 'sizes')}.",
+        f"If each row stands for that many separate items, use {option('weights_are', 'counts')}.",
     )

@@ -47,7 +47,11 @@ def _open(
     ]
     for key in dict.fromkeys(key for keys in parts.values() for key in keys if key not in names):
         if "file_index" in map(str.lower, names):
-            raise InputError(f"Rename the column file_index of {file.title}: it hides the parts.")
+            raise InputError(
+                f"{file.title} has a column called file_index, which is a name that is needed to "
+                "read its folders.",
+                "Rename that column.",
+            )
         values = ("NULL" if (x := keys.get(key)) is None else literal(x) for keys in parts.values())
         names.append(key)
         cells.append(f"[{', '.join(values)}][file_index::INT + 1]::VARCHAR")

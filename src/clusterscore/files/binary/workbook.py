@@ -57,7 +57,9 @@ def open_workbook(file: File, path: str, wanted: Sequence[ColumnName], space: Wo
         visible = [name for name in names if is_visible[name]]
         return open_sheet(_choose(file, visible, wanted, open_sheet), MAX_BYTES)
     if not named(names, file.sheet) and not 1 <= (position(file.sheet) or 0) <= len(names):
-        raise InputError(f"{file.title} has no sheet {file.sheet!r}, only {examples(names, 20)}.")
+        raise InputError(
+            f"{file.title} has no sheet {file.sheet!r}.", f"Its sheets are {examples(names, 20)}."
+        )
     return open_sheet(names[find(names, file.sheet, file.title)[0]], MAX_BYTES)
 
 
@@ -84,9 +86,10 @@ def _choose(
         filled.append(name)
     if len(fitting or filled) > 1:
         raise InputError(
-            f"{'Several' if fitting else 'None'} of the sheets in {file.title} "
-            f"({examples(fitting or filled, 10)}) could hold these columns. "
-            f"Choose one with {option('sheet')}."
+            f"It is unclear which sheet of {file.title} to read.",
+            f"{'Several' if fitting else 'None'} of its sheets "
+            f"({examples(fitting or filled, 10)}) could hold these columns.",
+            f"Choose one with {option('sheet')}.",
         )
     return (fitting or filled or names)[0]
 
@@ -148,9 +151,9 @@ def _check_extent(xml: bytes, title: str) -> int:
     last = max(numbers, key=numbers.__getitem__)
     if numbers[last] * int(cells[-1][1]) - len(cells) > MAX_EMPTY_CELLS:
         raise InputError(
-            f"{title} reaches column {last.decode()} and row {int(cells[-1][1]):,}, with more "
-            f"than the limit of {MAX_EMPTY_CELLS:,} empty cells. Delete the stray cells, or save "
-            "it as CSV."
+            f"{title} has more than the limit of {MAX_EMPTY_CELLS:,} empty cells.",
+            f"It reaches column {last.decode()} and row {int(cells[-1][1]):,}.",
+            "Delete the stray cells that are far from the table, or save it as CSV.",
         )
     return min(numbers.values()) - 1
 

@@ -47,8 +47,9 @@ def _refuse_comments(text: Text, layout: Layout, lines: str) -> None:
         is_quoted = layout.escape and lines.count('"', 0, comment.start()) % 2
         if not is_quoted:
             raise InputError(
-                f"A row of {text.file.title} ({quoted(comment[1])}) looks like a comment, which "
-                "would be scored as an item. Delete it, or quote it if it is one."
+                f"A row of {text.file.title} looks like a comment, and would be scored as an item.",
+                f"It reads {quoted(comment[1])}.",
+                "Delete it if it is a comment, or put quotes around it if it is a label.",
             )
 
 
@@ -164,9 +165,10 @@ def refuse_stray_quotes(text: Text, layout: Layout) -> None:
 
 def _open_quote(text: Text, line: int, where: str = "") -> InputError:
     return InputError(
-        f"Line {line:,} of {text.file.title} opens a quote that is not closed at the end of its "
-        f'cell{where}. A quote inside a quoted cell is written twice, as in "5"" disk". If quote '
-        f"marks are plain text in this file, use {option('quotes', False)}."
+        f"Line {line:,} of {text.file.title} opens a quote that is not closed{where}.",
+        'Close the quote. A quote mark inside a quoted label must be written twice, as in "5"" '
+        'disk".',
+        f"If quote marks are ordinary text in this file, use {option('quotes', False)}.",
     )
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
-from clusterscore.errors import InputError, option
+from clusterscore.errors import InputError, option, quoted
 from clusterscore.files.columns import position
 from clusterscore.files.file import BLANKS, UNSPLIT, ColumnName, File
 from clusterscore.files.text.lines import MAX_LINE
@@ -144,7 +144,9 @@ def without_names(heads: list[Head], wanted: Sequence[ColumnName]) -> Head:
         can_rival = best.sep != "\t" and (rival.sep != BLANKS or bars_may_be_in_ids)
         if can_rival and rival.agreement == best.agreement:
             raise InputError(
-                f"{best.file.title} splits equally well at {best.sep!r} and at {rival.sep!r}. "
-                f"Name its separator with {option('sep')}."
+                f"{best.file.title} splits into columns equally well at {best.sep!r} and at "
+                f"{rival.sep!r}.",
+                f"One line reads {quoted(best.lines[0].strip())}.",
+                f"Name its separator with {option('sep')}.",
             )
     return best

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from clusterscore.errors import InputError, examples, option
+from clusterscore.errors import InputError, examples, header_advice
 from clusterscore.files.columns import named, position
 from clusterscore.files.file import BLANKS, ColumnName, File
 from clusterscore.files.text import habits
@@ -134,9 +134,10 @@ def _header_among(head: Head, candidates: list[int], is_certain: bool) -> int | 
     if verdicts[start] == "header" or is_certain or is_short:
         return start
     raise InputError(
-        f"It is unclear whether line {head.starts[start] + 1} of {head.file.title} "
-        f"({examples(head.rows[start])}) is a header or data. Ask for its columns by name, or say "
-        f"which with {option('header')}."
+        f"It is unclear whether line {head.starts[start] + 1} of {head.file.title} is a header or "
+        "data.",
+        f"It reads {examples(head.rows[start])}.",
+        *header_advice(),
     )
 
 

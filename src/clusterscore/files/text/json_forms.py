@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clusterscore.errors import InputError, examples
+from clusterscore.errors import InputError, examples, option
 from clusterscore.files.columns import named, position
 from clusterscore.files.file import ColumnName
 from clusterscore.files.opened import Opened, damage_check, reading_as
@@ -98,9 +98,10 @@ def _open_records(
     nested = list({key for key, kind in entries if kind in ("OBJECT", "ARRAY")})
     if len(nested) == len(names) or any(named(nested, column) for column in wanted):
         raise InputError(
-            f"In {file.title}, {examples(sorted(nested))} must hold one label a record, not "
-            "objects or lists. From pandas, save it with to_json(orient='records', lines=True). "
-            "If each list is a group's members, read it as groups."
+            f"In {file.title}, {examples(sorted(nested))} holds objects or lists, where each "
+            "record needs one label.",
+            "If pandas saved the file, save it again with to_json(orient='records', lines=True).",
+            f"If each list is a group's members, use {option('groups', True)}.",
         )
     names = [name for name in names if name not in nested]
     pointers = (literal("/" + name.replace("~", "~0").replace("/", "~1")) for name in names)

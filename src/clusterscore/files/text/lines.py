@@ -80,8 +80,8 @@ class Text:
                     more = stream.read(max(BLOCK, len(rest)))
         except (UnicodeError, LookupError) as error:
             raise InputError(
-                f"{self.file.title} cannot be read as {self.encoding} text ({str(error)[:90]}). "
-                f"Name its encoding with {option('encoding')}."
+                f"{self.file.title} cannot be read as {self.encoding} text ({str(error)[:90]}).",
+                f"Name its encoding with {option('encoding')}.",
             ) from None
         if rest:
             yield self._tidied(rest if rest.endswith("\r") else rest + "\n")
@@ -222,7 +222,8 @@ def _guess_encoding(blocks: Iterable[bytes], file: File) -> str:
         evidence = evidence[: len(evidence) // 4 * 4]
     if not (best := from_bytes(evidence, cp_isolation=ENCODINGS, threshold=0.5).best()):
         raise InputError(
-            f"{file.title} is not text, nor any other form that clusterscore reads. "
-            f"If it is text, name its encoding with {option('encoding')}."
+            f"{file.title} is not text, and is in no other format that clusterscore reads.",
+            f"If it is text, name its encoding with {option('encoding')}.",
+            "Otherwise save the labels as CSV or Parquet.",
         )
     return best.encoding

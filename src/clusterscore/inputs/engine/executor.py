@@ -24,10 +24,10 @@ from clusterscore.table.labels import Array, is_none, not_flat
 
 MOST_GROUPED = 8  # clusterings: with more, few of a file's rows are alike
 MOST_FETCHED_LABELS = 1 << 23
-CELLS = "distinct rows of class and cluster"
+CELLS = "distinct pairs of class and cluster"
 NEEDS_CELLS = (
-    "Matching, the records of every group, weights and count() need them all. "
-    "Check that neither label column is an id, or score a sample of whole classes."
+    "Check that neither column of labels is an id. If neither is, use the default report with no "
+    "weights, which has no such limit."
 )
 
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from clusterscore.errors import FLAGS, InputError, examples, option, quoted
+from clusterscore.errors import FLAGS, InputError, examples, header_advice, option, quoted
 from clusterscore.files.columns import listing, named
 from clusterscore.files.opened import Cells
 from clusterscore.inputs.plan.plan import INDEX, Column
@@ -29,7 +29,10 @@ def find_ids(roles: Roles, by_order: bool) -> None:
     first, *others = sources = roles.sources
     if by_order:
         if roles.ids:
-            raise InputError(f"{option('by_order', True)} cannot pair an input that has ids.")
+            raise InputError(
+                f"{option('by_order', True)} cannot pair an input that lists its items by id.",
+                "Leave it out, so that the rows are joined on their ids.",
+            )
         return
     if all(has_own_index(source) and source not in roles.ids for source in sources):
         return
@@ -157,10 +160,11 @@ def _refuse_shuffled_numbers(roles: Roles) -> None:
     for source in roles.sources:
         if source.is_file and (place := _shuffled_numbers(roles, source)) is not None:
             raise InputError(
-                f"Column {quoted(source.names[place])} of {source.title} numbers the items, and "
-                "not in the order of its rows. If the other file's rows are the items in the order "
-                f"of those numbers, give its first number with {_numbering()}. If the two files' "
-                f"rows are in the same order, use {option('by_order', True)}."
+                f"The column {quoted(source.names[place])} of {source.title} numbers the items, "
+                "but not in the order of its rows.",
+                "If the other file lists the items in the order of those numbers, give its first "
+                f"number with {_numbering()}.",
+                f"If the two files' rows are in the same order, use {option('by_order', True)}.",
             )
 
 
@@ -219,8 +223,8 @@ def pair(
 
 def no_order() -> InputError:
     return InputError(
-        f"A lazy frame's rows have no order. Name their id with {option('id')}, or make all the "
-        "labels its columns."
+        "A lazy frame's rows have no order, so they cannot be paired or listed by position.",
+        f"Name their id column with {option('id')}, or make all the labels columns of that frame.",
     )
 
 
@@ -234,7 +238,11 @@ def _ids_beside_links(
     if isinstance(source, FileSource) and source.file.number_from is not None:
         return (Column(source, ROW_NUMBER),)
     if not isinstance(source, Container):
-        raise InputError(f"Links hold ids, so name those of {source.title} with {option('id')}.")
+        raise InputError(
+            f"Pairs are joined to the other input by id, but {source.title} has no id column yet.",
+            listing(source.names),
+            f"Name its id column with {option('id')}.",
+        )
     others = [x for x in sources if x is not source and not isinstance(x, LinkedIds)]
     followed = next((x for x in others if source is weights or not isinstance(x, Container)), None)
     if followed:
@@ -243,8 +251,8 @@ def _ids_beside_links(
         x for x in others if x is not weights and (has_own_index(x) or isinstance(x.index, list))
     ]:
         raise InputError(
-            f"{keyed[0].title} and the links have ids, but {source.title} has only positions. "
-            "Give it ids too, as a dict or a Series."
+            f"{keyed[0].title} and the links have ids, but {source.title} has only positions.",
+            "Give it ids too, as a dict or a Series.",
         )
     return (Column(source, ROW_NUMBER),)
 
@@ -259,8 +267,9 @@ def _beside_ids(sources: Sequence[Source], ids: Ids) -> Ids:
             if keys[0].source.own_ids and found[source] is keys:
                 raise InputError(
                     f"{keys[0].source.title} lists its items in an order of its own, so "
-                    f"{source.title} needs ids too: pass a dict of id to label. If its positions "
-                    "are the ids, that is dict(enumerate(labels))."
+                    f"{source.title} needs ids too.",
+                    "Pass a dict of id to label. If the positions are the ids, that is "
+                    "dict(enumerate(labels)).",
                 )
     return found
 
@@ -281,8 +290,10 @@ def _carries_ids(container: Source, keys: tuple[Column, ...]) -> bool:
         if len(keys) > 1 or own == numbers or set(own) != set(numbers):
             return False
     raise InputError(
-        f"The index of {container.title} could be the rows of {frame.title} or its ids. To join by "
-        "id, name the index with rename_axis. To pair by position, pass a plain array."
+        f"The index of {container.title} could be either the row numbers of {frame.title} or its "
+        "ids.",
+        "To join by id, give the index a name with rename_axis.",
+        "To pair by position, pass a plain array.",
     )
 
 
@@ -314,8 +325,10 @@ def _refuse_shuffled_row_names(sources: Sequence[Source]) -> None:
         index = as_saved(source.index).tolist()
         if names != index and not set(names).isdisjoint(index):
             raise InputError(
-                f"The index of {source.title} holds the row names of {file.title}, in another "
-                f"order. Join on them with {option('id', 1)}, or use {option('by_order', True)}."
+                f"The index of {source.title} holds the row names of {file.title}, but in another "
+                "order.",
+                f"To join on those names, use {option('id', 1)}.",
+                f"To pair by position anyway, use {option('by_order', True)}.",
             )
 
 
@@ -327,7 +340,8 @@ def _indexes_differ(own: Source, positional: Source) -> InputError:
             advice = "If those positions are the ids, pass each Series as .to_dict()."
     return InputError(
         f"The indexes differ: {own.title} has its own ids, but {positional.title} has only "
-        f"positions, so rows could be paired either way. {advice}"
+        "positions, so the rows could be paired either way.",
+        advice,
     )
 
 
@@ -357,9 +371,11 @@ def agreeing_readings(sources: Sequence[Source]) -> dict[Source, Source]:
     agreed = set.intersection(*map(set, readings))
     if len(agreed) > 1:
         raise InputError(
-            f"{' and '.join(x.title for x in sources)} can be paired in two ways: the first "
-            "line of one may be a header, or blank lines at the end of one may be missing labels. "
-            f"Delete the blank lines, or say which has a header with {option('header')}."
+            f"{' and '.join(x.title for x in sources)} can be paired in two ways.",
+            "The first line of one file may be a header, or the blank lines at the end of the "
+            "other may be missing labels.",
+            "Delete those blank lines if they are not missing labels.",
+            *header_advice(),
         )
     return {x: by_length[n] for n in agreed for x, by_length in zip(sources, readings, strict=True)}
 

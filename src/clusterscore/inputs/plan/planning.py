@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
-from clusterscore.errors import InputError, option, quoted
+from clusterscore.errors import FLAGS, InputError, option, quoted
 from clusterscore.files.columns import listing, named, position
 from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.workspace import Workspace
@@ -227,7 +227,11 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
         return Roles([])
     inputs = list(data) if isinstance(data, list | tuple) else [data]
     if not inputs or (len(inputs) > 2 and not request.many):
-        raise InputError(f"{keyword} takes one input, or two: the truth's, then the prediction's.")
+        raise InputError(
+            f"{keyword} takes one input, or a list of two: the ground truth and then the "
+            "clustering.",
+            "To score several clusterings, use compare.",
+        )
     if sum(getattr(x, "path", x) == "-" for x in inputs if names_file(x)) > 1:
         raise InputError("Standard input can be read only once.")
     truths = [request.truth] if is_name(request.truth) else []
@@ -316,7 +320,11 @@ def _clusterings(
             found.append(roles.take_only(source, request.roles[1]))
         if not any(column.source is source for column in found):
             raise InputError(
-                f"No column of {source.title} is a clustering to score. {listing(source.names)}"
+                f"No column of {source.title} looks like a clustering.",
+                listing(source.names),
+                f"Name the columns to score with {option('pred')}."
+                if FLAGS.get()
+                else "Name the columns to score.",
             )
     found = sorted(dict.fromkeys(found), key=lambda x: roles.sources.index(x.source))
     return dict(zip(candidate_names(found, roles.sources), found, strict=True))

@@ -77,8 +77,10 @@ class Roles:
             free = [source.names.index(MOST_LIKELY)]
         if len(free) != 1 or Column(source, free[0]) in self.labels:
             raise InputError(
-                f"Say which column of {source.title} to use, with {option(role)}. "
-                f"{listing(source.names)}"
+                f"It is unclear which column of {source.title} holds the "
+                f"{'ground truth' if role == 'truth' else 'clusters'}.",
+                listing(source.names),
+                f"Name it with {option(role)}.",
             )
         return self.take_label(source, free[0])
 

@@ -60,8 +60,8 @@ def code(values: Any) -> Coded:
             raise InputError(f"The labels cannot be read as an array: {error}") from None
     if isinstance(values, str | bytes | Set) or not isinstance(values, Iterable):
         raise InputError(
-            f"Labels must be a sequence or a dict, not a {type(values).__name__}. "
-            f"To name a column, also pass its frame or file as {option('data')}."
+            f"Labels must be a sequence or a dict, not a {type(values).__name__}.",
+            f"If this names a column, also pass its frame or file as {option('data')}.",
         )
     return _from_list(list(values))
 

@@ -136,6 +136,8 @@ def fetch(frame: Frame, what: str, advice: str = "") -> list[Cells]:
         return columns
     if (n := length(frame)) > MAX_FETCHED:
         raise InputError(
-            f"There are {n:,} {what}, above the limit of {MAX_FETCHED:,} for one machine. {advice}"
+            f"There are {n:,} {what}, which is above the limit of {MAX_FETCHED:,} for one "
+            "machine's memory.",
+            advice,
         )
     return collect(frame)

@@ -22,17 +22,20 @@ class IdFaults:
     def check(self, title: str) -> None:
         if self.missing:
             raise InputError(
-                f"The id is missing in {counted(self.missing, 'row')} of {title}, which therefore "
-                "cannot be paired. If a text such as NA is a real id in a file, set the missing "
-                f"markers with {option('na')}."
+                f"The id is missing in {counted(self.missing, 'row')} of {title}, so the rows "
+                "cannot be paired.",
+                "Give each row an id, or delete the rows that have none.",
+                f"If a text such as NA is a real id in a file, use {option('na', '')}.",
             )
         if self.repeated:
             raise InputError(
-                f"{counted(self.repeated, 'id')} in {title} "
-                f"{'is' if self.repeated == 1 else 'are'} repeated: "
-                f"{examples(_plain(self.examples))}. Each item needs exactly one label. If items "
-                "are in several groups, use the verb overlap, which scores overlapping groups. "
-                f"If it takes several columns to name an item, give them all to {option('id')}."
+                f"Each item needs exactly one label, but {counted(self.repeated, 'id')} in "
+                f"{title} {'is' if self.repeated == 1 else 'are'} repeated: "
+                f"{examples(_plain(self.examples))}.",
+                "If items can be in several groups, use overlap, which scores overlapping groups.",
+                "If it takes several columns to identify an item, give them all to "
+                f"{option('id')}.",
+                "If a program cut the ids short, save them whole.",
             )
 
 
@@ -44,8 +47,9 @@ def check_lengths(titles: Sequence[str], lengths: Sequence[int]) -> None:
     for title, length in zip(titles, lengths, strict=True):
         if length != lengths[0]:
             raise InputError(
-                f"The lengths differ, so rows cannot be paired by their order: {titles[0]} has "
-                f"{counted(lengths[0], 'row')} and {title} has {length:,}."
+                "The lengths differ, so the rows cannot be paired by their order.",
+                f"{titles[0]} has {counted(lengths[0], 'row')} and {title} has {length:,}.",
+                "Give both inputs the same items in the same order, or give both of them ids.",
             )
 
 
