@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from oracles import HOSTILE, IRIS, from_counts, noisy
 
 import clusterscore as cs
+from clusterscore.verbs.evaluate import figures
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
 
@@ -88,3 +89,15 @@ def test_the_other_verbs_plot_their_own_values():
     assert [text.get_text() for text in covers.texts] == ["3", "1", "1", "2"]
     curve = drawn(cs.sweep(list("aab"), cs.links([0, 1], [1, 2], [0.9, 0.4])))
     assert curve.lines[0].get_xydata().tolist() == [[0.4, 1 / 3], [0.4, 1], [0.9, 1]]
+
+
+def test_a_folded_heat_map_still_shows_the_merges():
+    truth = np.arange(3000) // 3
+    picture = figures.heat_map(
+        cs.evaluate(truth, np.where(truth < 60, truth // 2 * 2, truth))._selection.scored,
+        "",
+        None,
+        "match",
+    )
+    named = picture.amounts[: picture.named[0], : picture.named[1]]
+    assert ((named > 0).sum(axis=0) == 2).sum() >= 6

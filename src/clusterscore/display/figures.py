@@ -8,8 +8,9 @@ import numpy as np
 
 from clusterscore.table.labels import Array, Floats
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
+# Seven of Okabe and Ito's colours and three of Tol's, which colour-blind readers can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"]
+COLOURS += ["#882255", "#999933", "#332288"]
 PURPLE = COLOURS[3]
 BLUE = COLOURS[0]
 ORANGE = COLOURS[1]
@@ -31,7 +32,7 @@ VERDICT_STYLES = {
 
 
 def ink_on(colour: str) -> str:
-    return "white" if colour in (BLUE, GREY) else "black"
+    return "white" if colour in (BLUE, GREY, COLOURS[7], COLOURS[9]) else "black"
 
 
 @dataclass(frozen=True)

@@ -178,6 +178,7 @@ def _curves(figure: Curves, ax: Axes | None) -> Axes:
         ax.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
     if figure.counts_clusters:
         ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.xaxis.label.set(wrap=True, size=9)
     ax.set(xlabel=figure.axis, ylim=(figure.lowest - 0.03, 1.03))
     ax.legend(ncols=4, loc="upper center", bbox_to_anchor=(0.5, -0.15), frameon=False, fontsize=9)
     return ax

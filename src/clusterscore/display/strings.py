@@ -53,7 +53,7 @@ def _around_difference(names: list[str], width: int) -> dict[str, str]:
 
 
 def name(label: Label) -> str:
-    return "(unassigned)" if label is None else str(label)
+    return "(unassigned)" if label is None else str(label) or "(empty)"
 
 
 def amount(value: float) -> str:

@@ -17,7 +17,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Grid:
-    """The first column names the row. The rows that matter most come first."""
+    """The first column names the row. The worst rows come first, unless one is marked "best"."""
 
     columns: Sequence[Heading]
     rows: Sequence[Sequence[str]]
@@ -25,6 +25,7 @@ class Grid:
     # All that each row's last cell stands for: each part's name, and its phrase with its count.
     parts: Sequence[Sequence[tuple[str, str]]] = ()
     caption: str = ""
+    thresholds: Sequence[float] = ()  # exact; each row also applies just below its own
 
     def without(self, heading: Heading) -> "Grid":
         i = self.columns.index(heading)

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from clusterscore.display import figures, strings
 from clusterscore.display.figures import Curves
+from clusterscore.display.page import tables
 from clusterscore.display.views import Section, View
 from clusterscore.table.summary import Value
 
@@ -42,6 +43,7 @@ def _template() -> jinja2.Template:
         ticks=_ticks,
         x_ticks=_x_ticks,
         zip=zip,
+        tables=tables,
     )
     return environment.get_template("page.html")
 

@@ -12,7 +12,8 @@ from clusterscore.table.labels import Array, Ints
 from clusterscore.table.scored import Scored
 from clusterscore.table.worst import largest_first
 
-USUAL, MOST = 20, 200  # groups along an axis
+USUAL = 20  # groups along an axis
+MOST = 200
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ def excerpt(table: Scored, top: int | None, order: str, most_classes: int | None
         raise InputError(f"A plot's order is 'match' or 'labels', not {order!r}.")
     if top is not None and not 1 <= top <= MOST:
         raise InputError(f"A picture shows from 1 to {MOST} groups, not {top}.")
+    shows_faults = most_classes is None  # the bars name their own parts
     most_clusters = top or _usual(len(table.clusters))
     most_classes = most_classes or top or _usual(len(table.classes))
     largest = largest_first(table.clusters.sizes, most_clusters)
@@ -44,6 +46,12 @@ def excerpt(table: Scored, top: int | None, order: str, most_classes: int | None
     classes = _first_distinct(
         leaders, largest_first(table.classes.sizes, most_classes), most_classes
     )
+    if shows_faults and len(classes) < len(table.classes):
+        # A merge shows only if its second class has a row too.
+        mixed_in = _two_largest_classes(table, mixed[: max(most_classes // 3, 1)])
+        classes = _first_distinct(mixed_in, classes, most_classes)
+        clusters = clusters[np.isin(leaders, classes)]
+        leaders = leaders[np.isin(leaders, classes)]
     if order == "labels":
         classes = np.sort(classes)
         clusters = np.sort(clusters)
@@ -55,6 +63,14 @@ def excerpt(table: Scored, top: int | None, order: str, most_classes: int | None
     cells = row[table.classes.of_cell], column[table.clusters.of_cell]
     np.add.at(amounts, cells, table.amounts * table.cell_copies)
     return Excerpt(classes, clusters, amounts)
+
+
+def _two_largest_classes(table: Scored, clusters: Ints) -> Ints:
+    found: list[int] = []
+    for cluster in clusters.tolist():
+        start, end = np.searchsorted(table.clusters.of_cell, [cluster, cluster + 1])
+        found += table.classes.of_cell[start + largest_first(table.amounts[start:end], 2)].tolist()
+    return np.array(found, np.int64)
 
 
 def _usual(groups: int) -> int:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from clusterscore.display.figures import BLUE, GREEN, RED, Curves, Figure, Series
+from clusterscore.display.strings import listed
 from clusterscore.display.views import Grid, Heading, Section, View
 from clusterscore.errors import number
 from clusterscore.measures.catalogue import MEASURES
@@ -128,6 +129,9 @@ def against_threshold(curve: Sweep) -> Curves:
         "Merging less makes fewer wrong pairs and misses more right ones. The upright line is "
         "the best cut."
     )
+    values = (f"{MEASURES[name].in_prose} {number(curve[name][curve.best], 4)}" for name in colours)
+    where = sentences.threshold(curve, curve.best) if has_heights else f"{curve.best_k:,}"
+    axis += f" (the best, {where}, gives {listed([*values])})"
     return Curves(title, description, axis, series, best, counts_clusters=not has_heights)
 
 
@@ -135,9 +139,22 @@ def against_threshold(curve: Sweep) -> Curves:
 def sections(curve: Sweep, top: int | None) -> list[Section]:
     figures: list[Figure] = [against_k(curve)] if _is_about_k(curve) else []
     cuts = _spread(curve, 60 if _is_about_k(curve) else LISTED)
-    text = [f"{len(cuts):,} of the {len(curve.k):,} cuts are listed. The JSON has them all."]
-    listing = Section("Cuts", text if len(cuts) < len(curve.k) else [], _grid(curve, cuts, False))
-    return [Section("Curves", figures=[*figures, against_threshold(curve)]), listing]
+    grid = _grid(curve, cuts, False)
+    text = []
+    if curve._ids is not None:
+        grid = replace(grid, thresholds=curve.threshold[cuts].tolist())
+        text.append(
+            "A threshold between two rows gives the result of the row with the higher threshold."
+        )
+    if len(cuts) < len(curve.k):
+        text = [
+            f"Only {len(cuts):,} of the {len(curve.k):,} cuts are listed, so a threshold between "
+            "two rows gives a result between theirs. The JSON and the CSV table have every cut."
+        ]
+    return [
+        Section("Curves", figures=[*figures, against_threshold(curve)]),
+        Section("Cuts", text, grid),
+    ]
 
 
 @presenting.figure.register(Sweep)
