@@ -1,6 +1,6 @@
 """How often intervals hold the population's score, and how often equal methods are called worse.
 
-python benchmarks/coverage.py [items] [samples] [studies]
+python benchmarks/coverage.py [items] [purity] [clusters] [samples] [judged] [studies]
 """
 
 import sys
@@ -16,7 +16,7 @@ import clusterscore as cs
 NAMES = [name for name, measure in cs.MEASURES.items() if measure.family.without_one]
 GROUPS, ITEMS, SCORES = (3, 8, 20), (400, 1500, 5000), (0.1, 0.5, 0.8, 0.95)
 NEAR_CHANCE = (2, 3, 8), (400, 1500), (0, 0.01, 0.03), ("equal", "skewed")
-SAMPLED = ("pair_precision", "pair_recall", "pair_f1", "bcubed_f1")
+SAMPLED = [f"{x}_{y}" for x in ("pair", "bcubed") for y in ("precision", "recall", "f1")]
 SHAPES = ("equal", "skewed", "neighbours")
 
 
@@ -90,6 +90,128 @@ def items(runs=2000):
         print(f"| {methods} | {groups} | {n:,} | {share:.1%} |")
 
 
+def holds(interval, value):
+    return interval.low - 1e-12 <= value <= interval.high + 1e-12
+
+
+def spread(title, shares, *more):
+    low, median = np.percentile(shares, [0, 50])
+    return [
+        title,
+        str(len(shares)),
+        f"{low:.1%}",
+        f"{median:.1%}",
+        str(sum(x < 0.93 for x in shares)),
+        *more,
+    ]
+
+
+def purity_coverage(k, classes, n, mixing, runs):
+    """Each cluster's classes are drawn from a Dirichlet law. A large `mixing` makes near ties."""
+    rng = np.random.default_rng([k, classes, n, int(10 * mixing)])
+    sizes = np.arange(1, k + 1) ** -0.7
+    cells = rng.dirichlet(np.full(classes, mixing), k).T * sizes / sizes.sum()
+    true = {"purity": cells.max(axis=0).sum(), "inverse_purity": cells.max(axis=1).sum()}
+    samples = [report(x.reshape(cells.shape)) for x in rng.multinomial(n, cells.ravel(), runs)]
+    return [
+        np.mean([holds(x.interval(name), value) for x in samples]) for name, value in true.items()
+    ]
+
+
+def purity(runs=1000):
+    cases = product((1, 4, 25, 150), (2, 7, 40), (40, 600, 20_000, 10**7), (0.1, 1, 1000), [runs])
+    with Pool() as pool:
+        shares = np.array(pool.starmap(purity_coverage, cases, 1))
+    table(
+        ["Measure", "Settings", "Lowest", "Median", "Under 93%"],
+        map(spread, ("Purity", "Inverse purity"), shares.T),
+    )
+
+
+def labelled_rows(design, pred, rng):
+    """About 300 rows, drawn in one of the ways that `within_clusters` allows."""
+    if design == "`to_label`":
+        return [row.id for row in cs.to_label(pred, 300, rng=rng)]
+    if design == "Rows drawn uniformly":
+        return rng.choice(len(pred), 300, replace=False)
+    rows = rng.permutation(len(pred))
+    rows = rows[np.argsort(pred[rows], kind="stable")]
+    place = np.arange(len(rows)) - np.searchsorted(pred[rows], pred[rows])
+    chosen = rng.permutation(np.flatnonzero(np.bincount(pred) > 1))[:30]
+    return rows[(place < 10) & np.isin(pred[rows], chosen)]
+
+
+def cluster_coverage(design, k, skew, quality, runs):
+    rng = np.random.default_rng([len(design), k, int(10 * skew), len(quality)])
+    shares = np.arange(1, k + 1) ** -float(skew)
+    pred = rng.choice(k, 20_000, p=shares / shares.sum())
+    follows = {
+        "nearly pure": np.full(k, 0.98),
+        "mixed": rng.uniform(0.2, 0.9, k),
+        "a few bad": np.where(rng.random(k) < 0.1, 0.1, 1),
+        "large ones bad": np.where(np.arange(k) <= k // 50, 0.3, 0.97),
+    }[quality]
+    truth = np.where(
+        rng.random(len(pred)) < follows[pred], pred % 12, rng.integers(12, size=len(pred))
+    )
+    true = cs.evaluate(truth, pred).purity
+    found = []
+    for _ in range(runs):
+        sheet = {int(row): truth[row] for row in labelled_rows(design, pred, rng)}
+        interval = cs.evaluate(sheet, pred, sample="within_clusters").interval("purity")
+        found.append([holds(interval, true), interval.high - interval.low])
+    return np.mean(found, axis=0)
+
+
+def clusters(runs=300):
+    rows = []
+    for design in "`to_label`", "Ten rows from each of 30 clusters", "Rows drawn uniformly":
+        qualities = "nearly pure", "mixed", "a few bad", "large ones bad"
+        with Pool() as pool:
+            found = np.array(
+                pool.starmap(
+                    cluster_coverage,
+                    product([design], (15, 400, 8000), (0, 1), qualities, [runs]),
+                    1,
+                )
+            )
+        rows.append(spread(design, found[:, 0], f"{found[:, 1].mean():.2f}"))
+    table(["Sample", "Settings", "Lowest", "Median", "Under 93%", "Mean width"], rows)
+
+
+def judged_coverage(n, matches, error, runs):
+    """Pairs of which a share `matches` match, and a share `error` are wrongly together or apart."""
+    rng = np.random.default_rng([n, int(100 * matches), int(100 * error)])
+    hit = matches * (1 - error)
+    precision = hit / (hit + (1 - matches) * error)
+    true = [precision, 1 - error, 2 / (1 / precision + 1 / (1 - error))]
+    left = np.arange(n)
+    found = []
+    for _ in range(runs):
+        is_match = rng.random(n) < matches
+        together = is_match ^ (rng.random(n) < error)
+        sample = cs.evaluate(
+            cs.judged(left, left + n, is_match), np.append(left, np.where(together, left, left + n))
+        )
+        found.append(
+            [holds(sample.interval(name), x) for name, x in zip(SAMPLED, true, strict=False)]
+        )
+    return np.mean(found, axis=0)
+
+
+def judged(runs=1000):
+    with Pool() as pool:
+        shares = np.array(
+            pool.starmap(
+                judged_coverage, product((30, 600), (0.1, 0.6), (0.01, 0.1, 0.3), [runs]), 1
+            )
+        )
+    table(
+        ["Of the judged pairs", "Settings", "Lowest", "Median", "Under 93%"],
+        map(spread, ("Precision", "Recall", "F1"), shares.T),
+    )
+
+
 def entities(shape, rng, classes=20_000):
     """A truth, and two results that each split 10% of the rows and merge 10% of the classes.
 
@@ -108,7 +230,7 @@ def entities(shape, rng, classes=20_000):
 
 
 def sample_coverage(shape, drawn, m, runs):
-    """How often 1.96 errors reach the whole's score, and the better result is called worse."""
+    """How often an interval holds the whole's score, and the better result is called worse."""
     rng = np.random.default_rng([len(shape), len(drawn), m])
     hits = []
     for _ in range(20):
@@ -122,7 +244,7 @@ def sample_coverage(shape, drawn, m, runs):
             labelled = np.where(np.isin(truth, chosen), truth, np.nan)
             ranking = cs.compare(labelled, preds, sample=drawn)
             report = ranking.reports["0"]
-            held = [abs(report[x] - whole[x]) <= 1.96 * report.se(x) for x in SAMPLED]
+            held = [holds(report.interval(x), whole[x]) for x in SAMPLED]
             hits.append([*held, ranking.best == "1" and not ranking.clusterings[1].tied])
     return [shape, f"`{drawn}`", str(m), *(f"{x:.1%}" for x in np.mean(hits, axis=0))]
 
@@ -136,27 +258,44 @@ def samples(runs=1000):
 
 
 def study_alarms(methods, datasets, seeds, runs):
-    """Methods with one mean, whose spreads over seeds and over 12 datasets differ sixfold."""
-    rng, alarms = np.random.default_rng([methods, datasets, seeds]), 0
-    truth = np.arange(datasets * 100) % 2
-    per = np.arange(datasets * 100) // 100
+    """Methods with one mean, whose spreads over seeds and over 12 datasets differ sixfold.
+
+    Then the first is made worse by 8 errors in 100 items, to see how often that is found.
+    """
+    rng = np.random.default_rng([methods, datasets, seeds])
+    items = np.arange(datasets * 1000)
+    truth = items % 2
+    per = items // 1000
+    verdicts = []
     for _ in range(runs):
-        spreads, preds = rng.uniform(1, 6, methods), {}
-        for method, spread in enumerate(spreads):
-            suits = rng.normal(0, spread, datasets) if datasets >= 6 else 0
-            wrong = 25 + suits + rng.normal(0, spread, (seeds, datasets))
-            preds[str(method)] = truth ^ (np.arange(len(truth)) % 100 < wrong.round()[:, per])
-        study = cs.benchmark(truth, preds, per=per, by="purity")
-        alarms += any(method.tied is False for method in study.methods)
-    return [str(methods), str(datasets), str(seeds), f"{alarms / runs:.1%}"]
+        wrong = []
+        for sd in rng.uniform(1, 6, methods):
+            suits = rng.normal(0, sd, datasets) if datasets >= 6 else 0
+            wrong.append(25 + suits + rng.normal(0, sd, (seeds, datasets)))
+        found = []
+        for handicap in 0, 8:
+            errors = [x + (0 if i else handicap) for i, x in enumerate(wrong)]
+            preds = {str(i): truth ^ (items % 1000 < 10 * x[:, per]) for i, x in enumerate(errors)}
+            study = cs.benchmark(truth, preds, per=per, by="purity")
+            found.append(next(x.tied is False for x in study.methods if x.name == "0"))
+        verdicts.append(found)
+    return [
+        str(methods),
+        str(datasets),
+        str(seeds),
+        *(f"{x:.1%}" for x in np.mean(verdicts, axis=0)),
+    ]
 
 
-def studies(runs=500):
+def studies(runs=300):
+    cases = product((2, 7), [(1, 5), (3, 5), (6, 1), (12, 1), (12, 5)])
     with Pool() as pool:
-        rows = pool.starmap(study_alarms, product((2, 20), (1, 3, 12), (1, 10), [runs]), 1)
-    table(["Equal methods", "Data sets", "Runs", "Studies with one called worse"], rows)
+        rows = pool.starmap(study_alarms, [(methods, *case, runs) for methods, case in cases], 1)
+    table(
+        ["Methods", "Datasets", "Runs", "A best one is called worse", "A worse one is found"], rows
+    )
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("items", "samples", "studies"):
+    for part in sys.argv[1:] or ("items", "purity", "clusters", "samples", "judged", "studies"):
         globals()[part]()
