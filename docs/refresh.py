@@ -93,6 +93,6 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         sys.stdout.buffer.write(refreshed(Path(sys.argv[1])).encode())
     else:
-        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
             page.write_text(refreshed(page), "utf-8")
         draw()

@@ -2,7 +2,7 @@
 
 Change `from sklearn.metrics import ...` to `from clusterscore.metrics import ...`. A float cannot
 say that rows were left out, so a missing label is refused, and -1 is a label like any other.
-docs/scikit-learn.md lists the deliberate differences.
+docs/reference/scikit-learn.md lists the deliberate differences.
 """
 
 from typing import Any

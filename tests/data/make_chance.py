@@ -35,7 +35,9 @@ ANGLES = 40  # with three classes or more, the others add under 1e-9 to a share
 
 
 def largest_count(a, classes, times):
-    """E[the largest class count in a cluster of a], by the identity in docs/methods.md."""
+    """E[the largest class count in a cluster of a], by the identity in
+    docs/reference/methods.md.
+    """
     n = classes @ times
     p = a / n
     points = 2 * int(7 * np.sqrt(a * (1 - p)) + 20) + 1

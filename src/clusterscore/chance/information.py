@@ -1,4 +1,4 @@
-"""Expected conditional entropies, from which expected MI and AMI follow. See docs/methods.md."""
+"""Expected conditional entropies, which give expected MI and AMI. See docs/reference/methods.md."""
 
 import numpy as np
 

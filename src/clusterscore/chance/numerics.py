@@ -1,4 +1,4 @@
-"""Two tools that keep the expectations exact and their cost bounded. See docs/methods.md."""
+"""Two tools that keep the expectations exact and quick. See docs/reference/methods.md."""
 
 import math
 

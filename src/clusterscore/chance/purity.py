@@ -1,4 +1,4 @@
-"""Expected purity, without sampling. docs/methods.md derives the method and its error bounds.
+"""Expected purity, without sampling. docs/reference/methods.md has the method and its bounds.
 
 A random cluster of size a holds hypergeometric class counts. Independent counts
 X_j ~ Binomial(b_j, p), given that they sum to a, have that same law for any p. So

@@ -1,4 +1,4 @@
-"""Estimates from rows that were labelled at random within clusters. See docs/methods.md."""
+"""Estimates from rows labelled at random within clusters. See docs/reference/methods.md."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Intervals and paired errors, by the jackknife over cells. docs/choosing.md has their coverage."""
+"""Intervals and paired errors, by the jackknife over cells. See docs/reference/methods.md."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Tests of whether a method is worse than the best. docs/methods.md has their error rates."""
+"""Tests of whether a method is worse than the best. See docs/reference/methods.md."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias

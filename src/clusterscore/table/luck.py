@@ -1,4 +1,4 @@
-"""How much of a group's largest cell may be due to chance. docs/methods.md has the reasoning."""
+"""How much of a group's largest cell may be due to chance. See docs/reference/methods.md."""
 
 import numpy as np
 
