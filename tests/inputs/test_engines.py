@@ -282,7 +282,7 @@ def test_a_summary_from_the_engine_gives_the_same_report(frame, no_cells, spell,
     found = cs.evaluate("truth", "pred", data=frame(columns), **options)
     expected = cs.evaluate(columns["truth"], columns["pred"], **options)
     assert same_words(found, expected), f"{found}\n{expected}"
-    scores = {name: score for name, score in found.all_scores()[0].items() if score is not None}
+    scores = {name: score for name, score in found._all_scores()[0].items() if score is not None}
     assert (len(scores), scores) == (
         23,
         pytest.approx({name: expected[name] for name in scores}, abs=1e-12),

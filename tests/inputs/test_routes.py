@@ -161,7 +161,7 @@ def said(*args, **options):
         report = cs.evaluate(*args, **options)
     except cs.InputError as error:
         return re.sub(r"/tmp\S+", "the file", str(error))
-    scores = {name: x if x is None else round(x, 9) for name, x in report.all_scores()[0].items()}
+    scores = {name: x if x is None else round(x, 9) for name, x in report._all_scores()[0].items()}
     return scores, report.notes, report.coverage, report.to_text(width=200).partition("\n\n")[2]
 
 

@@ -102,10 +102,10 @@ def test_order_and_names_change_nothing(truth, pred, random):
         [[names[x] for x in group] for group in random.sample(side, len(side))]
         for side in (truth, pred)
     )
-    assert of_groups(*renamed).all_scores() == pytest.approx(
-        of_groups(truth, pred).all_scores(), abs=1e-14
+    assert of_groups(*renamed)._all_scores() == pytest.approx(
+        of_groups(truth, pred)._all_scores(), abs=1e-14
     )
-    assert set(of_groups(truth, truth[::-1]).all_scores().values()) == {1}
+    assert set(of_groups(truth, truth[::-1])._all_scores().values()) == {1}
 
 
 @given(labelings())
@@ -160,10 +160,10 @@ def test_every_form_of_input(write):
         ], data
 
     (truths, truth_data), (preds, pred_data) = forms(TRUTH, "t"), forms(PRED, "p")
-    expected = pytest.approx(cs.overlap(TRUTH, PRED).all_scores())
-    assert all(cs.overlap(x, y).all_scores() == expected for x in truths for y in preds)
+    expected = pytest.approx(cs.overlap(TRUTH, PRED)._all_scores())
+    assert all(cs.overlap(x, y)._all_scores() == expected for x in truths for y in preds)
     assert all(
-        cs.overlap(data=[x, y], id="id").all_scores() == expected
+        cs.overlap(data=[x, y], id="id")._all_scores() == expected
         for x in truth_data
         for y in pred_data
     )

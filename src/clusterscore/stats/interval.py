@@ -9,6 +9,8 @@ LEVEL = 0.05  # how often one of some equal candidates may be called worse
 
 @dataclass(frozen=True, slots=True)
 class Interval:
+    """A confidence interval. `covers` says in a sentence what it allows for."""
+
     low: float
     high: float
     level: float

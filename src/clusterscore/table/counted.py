@@ -54,6 +54,7 @@ class Table:
 
     @property
     def n(self) -> int:
+        """The number of items."""
         return int(self.clusters.sizes.sum())
 
     @classmethod

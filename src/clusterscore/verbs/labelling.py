@@ -30,8 +30,15 @@ SPECIAL = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class ToLabel:
-    id: Hashable  # the row's id if it has one, and otherwise its position from 0
-    cells: dict[str, object]  # the input's other columns
+    """A row that was picked for labelling.
+
+    Attributes:
+        id: The row's id if it has one, and otherwise its position from 0.
+        cells: The input's other columns, by name.
+    """
+
+    id: Hashable
+    cells: dict[str, object]
 
 
 class RowsToLabel(list[ToLabel]):

@@ -27,7 +27,16 @@ from clusterscore.verbs.evaluate.report import report_of
 
 @dataclass(frozen=True, slots=True)
 class Misplaced:
-    id: Any  # the row's id if it has one; else its number, from 1
+    """A row that is not of its cluster's most common class.
+
+    Attributes:
+        id: The row's id if it has one, and otherwise its number from 1.
+        truth: Its class.
+        pred: Its cluster.
+        majority: That cluster's most common class.
+    """
+
+    id: Any
     truth: Label
     pred: Label
     majority: Label
@@ -35,10 +44,19 @@ class Misplaced:
 
 @dataclass(frozen=True, slots=True)
 class Moved:
+    """A row that did not go where most of its old cluster went.
+
+    Attributes:
+        id: The row's id if it has one, and otherwise its number from 1.
+        old: Its old cluster.
+        new: Its new cluster.
+        successor: The new cluster to which most of its old cluster went.
+    """
+
     id: Any
     old: Label
     new: Label
-    successor: Label  # where most of its old cluster went
+    successor: Label
 
 
 Row = TypeVar("Row", bound=Misplaced | Moved)

@@ -10,7 +10,9 @@ from clusterscore.inputs.dataset import Selected
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    code: str  # stable, for programs
+    """A warning about a result. Its `message` is for people, and its `code` is stable."""
+
+    code: str
     message: str
 
 

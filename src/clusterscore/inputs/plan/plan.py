@@ -140,7 +140,8 @@ def _name_of(*parts: Column) -> str | None:
 def _key_name(key: Column) -> str:
     if key.place < 0:
         return "the row number" if key.place == ROW_NUMBER else "the index"
-    return quoted(key.source.names[key.place])
+    name = key.source.names[key.place]
+    return quoted(name) if name else "the row names"
 
 
 def short_titles(sources: Sequence[Source]) -> list[str]:

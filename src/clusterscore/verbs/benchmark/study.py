@@ -31,18 +31,33 @@ Average: TypeAlias = Literal["datasets", "items"]
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    """One method's record. If it lacks a dataset it is not ranked, and its figures are None."""
+    """One method of a study. If it lacks a dataset it is not ranked, and its figures are None.
+
+    Attributes:
+        name: Its name.
+        mean: The mean over the datasets of its mean score over runs.
+        median: The median over the datasets.
+        wins: The number of datasets on which no method is better.
+        tied: True if it is not significantly worse than the best, False if it is, and otherwise
+            None.
+        stability: The mean ARI between two of its runs.
+        difference: Its mean less that of the best method.
+        p_value: The p-value of the test that it is the best.
+        losses: The number of datasets on which the best method is better.
+        rank: Its mean rank over the datasets, from 1.
+        verdict: The result of the test, in words.
+    """
 
     name: str
-    mean: float | None = None  # over the datasets, of the mean over its runs
+    mean: float | None = None
     median: float | None = None
-    wins: int | None = None  # datasets on which no method is better
-    tied: bool | None = None  # True if not significantly worse than the best, and False if it is
-    stability: float | None = None  # the mean ARI between its runs
-    difference: float | None = None  # its mean less the best one
+    wins: int | None = None
+    tied: bool | None = None
+    stability: float | None = None
+    difference: float | None = None
     p_value: float | None = None
-    losses: int | None = None  # datasets on which the best method is better
-    rank: float | None = None  # its mean rank over the datasets, from 1
+    losses: int | None = None
+    rank: float | None = None
     verdict: Verdict = "not ranked"
 
 

@@ -83,7 +83,7 @@ class Comparison(Result, HasSheet):
         best = self.reports[self.best]
         for row, verdict in zip(self.clusterings, self._verdicts, strict=True):
             report = self.reports[row.name]
-            scores, costly = report.all_scores()
+            scores, costly = report._all_scores()
             every_note = every_note + notes.within(row.name, costly)
             rows.append({
                 "name": row.name,

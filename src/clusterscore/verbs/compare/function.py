@@ -46,7 +46,7 @@ def compare(
     Args:
         preds: A dict of name to labels; or names and globs of columns in `data`, which may then
             list any number of inputs after the truth's. None takes every other column.
-        by: The measure to rank by: It is ARI, or pair F1 for a sample of classes or judged pairs.
+        by: The measure to rank by. It is ARI, or pair F1 for a sample of classes or judged pairs.
             Where k differs, it must be a measure that can rank across k.
         ties: Use False to skip the tests of significance, which saves time.
         show: More measures to print.

@@ -28,14 +28,24 @@ FEWEST_UNITS = 30  # sampled classes or judged pairs, for a difference to be tes
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """One clustering's record in a comparison."""
+    """One clustering of a comparison.
+
+    Attributes:
+        name: Its name, as text.
+        k: Its number of clusters.
+        score: Its score on the measure that ranks.
+        difference: This score less the best one.
+        se: The standard error of that difference, or None.
+        tied: True if it is not significantly worse than the best, False if it is, and None if it
+            was not tested.
+    """
 
     name: str
     k: int
     score: float
-    difference: float  # this score less the best one
-    se: float | None  # of that difference
-    tied: bool | None  # True if not significantly worse than the best, and None if not tested
+    difference: float
+    se: float | None
+    tied: bool | None
 
 
 def critical_value(level: float, candidates: int) -> float:

@@ -39,6 +39,15 @@ class Cluster:
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """A set of old and new clusters that are linked to each other.
+
+    Attributes:
+        kind: What happened to them, such as "split" or "merged".
+        old: The labels of the old clusters.
+        new: The labels of the new clusters.
+        items: The number of items that went along the links.
+    """
+
     kind: Kind
     old: list[Label]
     new: list[Label]

@@ -58,7 +58,7 @@ class CompleteReport(Report, samples=[None, "rows"]):
             matched.pop(None, None)
         return matched
 
-    def all_scores(self) -> tuple[dict[str, float | None], list[Note]]:
+    def _all_scores(self) -> tuple[dict[str, float | None], list[Note]]:
         table = self._selection.summary
         fits = self._selection.has_all_cells
         solvers = {x.name: x.assignment for x in MEASURES.values() if x.assignment}

@@ -20,25 +20,50 @@ MAX_NAMELESS = 100_000  # singletons made from noise that get a record each
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
-    label: Label  # None for the unassigned rows
+    """One cluster of a report.
+
+    Attributes:
+        label: Its label, or None if it is made of unassigned items.
+        size: Its number of items, or their total size.
+        majority: Its most common class.
+        purity: The share of the cluster that is of that class.
+        misplaced: How much of the cluster is of other classes.
+        entropy: The entropy of its classes, in nats.
+        recall: The share of its most common class that it holds, counting dropped rows too.
+    """
+
+    label: Label
     size: float
     majority: Label
     purity: float
     misplaced: float
     entropy: float
-    recall: float  # its share of its majority class, dropped rows included
+    recall: float
 
 
 @dataclass(frozen=True, slots=True)
 class Class:
+    """One class of a report.
+
+    Attributes:
+        label: Its label.
+        size: Its number of items, or their total size.
+        main_cluster: The cluster that holds most of it.
+        recall: The share of the class that is in its main cluster.
+        spans: The number of clusters that hold any of it.
+        leads: The number of clusters in which it is the most common class.
+        precision: The share of its main cluster that is of this class.
+        f1: Its F1 score with the cluster that fits it best.
+    """
+
     label: Label
     size: float
     main_cluster: Label
-    recall: float  # the share of the class that is in its main cluster
-    spans: int  # clusters that hold any of it
-    leads: int  # clusters in which it is the majority
-    precision: float  # its share of its main cluster
-    f1: float  # with the cluster that fits it best
+    recall: float
+    spans: int
+    leads: int
+    precision: float
+    f1: float
 
 
 def cluster_columns(table: Scored) -> list[Array]:

@@ -266,18 +266,18 @@ class Report(Result):
         """The one-to-one match of {cluster: class} that gets the most items right."""
         return self._matching()
 
-    def all_scores(self) -> tuple[dict[str, float | None], list[Note]]:
+    def _all_scores(self) -> tuple[dict[str, float | None], list[Note]]:
         """Every measure's score, or None if it is unknown or slow; and notes on the slow ones."""
         return {name: self[name] if name in self else None for name in MEASURES}, []
 
     def to_metrics(self, prefix: str = "") -> dict[str, float]:
         """A flat dict of numbers for MLflow, W&B or TensorBoard, with `prefix` before each name."""
         numbers = {"n": self.n, "k": self.k, "floor": self._floor(), "purity_chance": self.chance()}
-        numbers |= self.all_scores()[0]
+        numbers |= self._all_scores()[0]
         return {prefix + name: value for name, value in numbers.items() if value is not None}
 
     def to_dict(self) -> Json:
-        scores, costly = self.all_scores()
+        scores, costly = self._all_scores()
         own, left_out = self._own_json()
         intervals = {name: self.interval(name) for name in MEASURES}
         return {

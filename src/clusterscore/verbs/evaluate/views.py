@@ -130,7 +130,7 @@ def score_grid(report: Report, everything: bool, title: str = "measure") -> tupl
     is_about_pairs = report._selection.summary.has_tiny_classes and not everything
     costly: list[Note] = []
     if everything:
-        scores, costly = report.all_scores()
+        scores, costly = report._all_scores()
     else:
         is_small = max(report.k, report.n_classes) <= MOST_MATCHED
         usual = FOR_TINY_CLASSES if is_about_pairs else MAIN
@@ -236,7 +236,7 @@ def _under_each_policy(report: Report) -> Section:
 
 
 def _every_measure(report: Report) -> Section:
-    scores, costly = report.all_scores()
+    scores, costly = report._all_scores()
     rows = [
         [x.title, number(scores[x.name]), chance_cell(report.chance(x.name)), x.meaning]
         for x in MEASURES.values()

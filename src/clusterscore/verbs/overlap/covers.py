@@ -21,12 +21,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """A group, and the group of the other side that fits it best."""
+    """An overlapping group, and the group of the other side that fits it best.
+
+    Attributes:
+        label: Its label.
+        size: Its number of members.
+        f1: Its F1 score with its match.
+        match: The label of its match, or None if it shares no member with any group.
+        match_size: The number of members of its match.
+        shared: The number of members that the two share.
+    """
 
     label: Label
     size: int
     f1: float
-    match: Label  # None if it meets no group
+    match: Label
     match_size: int
     shared: int
 
@@ -139,7 +148,7 @@ class Covers(Result):
     def _has_quick_pairs(self) -> bool:
         return overlapping.shared_groups(self._cover).work <= overlapping.USUAL_WORK
 
-    def all_scores(self) -> dict[str, float | None]:
+    def _all_scores(self) -> dict[str, float | None]:
         """Every measure's score. One that would take very long is None, and a note says so."""
         slow = () if self._has_quick_pairs else PAIR_MEASURES
         return {name: None if name in slow else self[name] for name in OVERLAP_MEASURES}
@@ -153,7 +162,7 @@ class Covers(Result):
             "k": self.k,
             "n_classes": self.n_classes,
             "floor": self.floor,
-            "scores": self.all_scores(),
+            "scores": self._all_scores(),
             "chance": {name: self.chance(name) for name in OVERLAP_MEASURES},
             "shuffles": len(self._shuffles["purity"]),
             "memberships": self.memberships,

@@ -17,7 +17,7 @@ from clusterscore.verbs.overlap.covers import Covers, Match
 
 def _scores(covers: Covers, on_page: bool) -> Grid:
     rows = []
-    for x, score in covers.all_scores().items():
+    for x, score in covers._all_scores().items():
         if score is not None:
             chance = chance_cell(covers.chance(x))
 

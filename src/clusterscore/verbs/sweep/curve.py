@@ -117,6 +117,7 @@ class Sweep(Result):
 
     @cached_property
     def notes(self) -> list[Note]:
+        """Warnings about the result. Each has a `message` and a stable `code`."""
         return list(about_options([x for x in self._truth.selection.unmatched if x[0] == "ignore"]))
 
     def __getitem__(self, name: str) -> Floats:
