@@ -178,8 +178,8 @@ def run_of(rows: Rows, rules: Rules) -> StackedRun:
     if nameless := int(table.counts @ (known & is_none(labels)[stack.names.codes])):
         raise InputError(
             f"The column in {option('per')} is empty for {counted(nameless, 'labelled row')}.",
-            "Give each of them a value. If a text such as NA is a real value in a file, use "
-            f"{option('na', '')}.",
+            "Give those rows a value, or remove them from the input.",
+            f"If a text such as NA is a real value in a file, use {option('na', '')}.",
         )
     has_truth = stack.with_any(known)
     has_run = stack.with_any(known & ~is_none(table.clusters.labels)[table.clusters.of_cell])

@@ -19,12 +19,10 @@ class Wording:
     noun: str
 
 
-OF_CLASSES = Wording("{} of class {}", "", "{} of {}", "other class")
-IN_CLUSTERS = Wording("{} in cluster {}", "{} unassigned", "{} in {}", "other cluster")
-TO_CLUSTERS = Wording("{} to cluster {}", "{} became unassigned", "{} to {}", "other cluster")
-FROM_CLUSTERS = Wording(
-    "{} from cluster {}", "{} had been unassigned", "{} from {}", "other cluster"
-)
+OF_CLASSES = Wording("{} of class {}", "", "{} in {}", "class")
+IN_CLUSTERS = Wording("{} in cluster {}", "{} unassigned", "{} in {}", "cluster")
+TO_CLUSTERS = Wording("{} to cluster {}", "{} became unassigned", "{} to {}", "cluster")
+FROM_CLUSTERS = Wording("{} from cluster {}", "{} had been unassigned", "{} from {}", "cluster")
 
 
 def phrases(
@@ -47,7 +45,10 @@ def phrases(
             own.append((name(part.label), text))
         if others := group.spans - sum(part.groups for part in parts):
             rest = group.size - sum(part.amount for part in parts)
-            own.append(("", wording.rest.format(amount(rest), counted(others, wording.noun))))
+            which = counted(others, f"other {wording.noun}")
+            if others == 1:
+                which = f"another {wording.noun}"
+            own.append(("", wording.rest.format(amount(rest), which)))
         found.append(own)
     return found
 

@@ -99,6 +99,7 @@ def column_of(
     entries = [paper.Entry(value, unit=unit) for value in values]
     if not places or ranked < 2:
         return entries
+    places = places[: ranked - 1]  # the last of two is hardly the second best
     shown = [float(entry.number(entry.value, style)) for entry in entries[:ranked]]
     place_of = dict(
         zip(sorted(set(shown), reverse=MEASURES[name].higher_is_better), places, strict=False)
@@ -128,8 +129,8 @@ def caption(blocks: Sequence[paper.Block], style: paper.Style, tested: str) -> s
         and "not tested" in verdicts,
         "The differences were not tested for significance.": not is_tested
         and "not tested" in verdicts,
-        "A mean with no mark is significantly worse on only "
-        "some of the datasets.": "worse on some datasets" in verdicts,
+        "A method below the best that has no dagger and no italics is significantly worse on some "
+        "datasets, but not on all.": "worse on some datasets" in verdicts,
         "A dash means that a method has no result there, and such a method is not ranked.": any(
             math.isnan(x.value) for x in entries
         ),

@@ -122,8 +122,9 @@ class Plan:
         parts = [f"{title} ({how})" if how else title for title, how in titled]
         pairing = ""
         if len(sources) > 1 and self.joined:
-            keys = (" + ".join(map(_key_name, self.ids[source])) for source in sources)
-            pairing = f", joined on {' = '.join(dict.fromkeys(keys))}"
+            named = [source for source in sources if not source.own_ids]
+            keys = (" + ".join(map(_key_name, self.ids[source])) for source in named)
+            pairing = f", joined on {' = '.join(dict.fromkeys(keys)) or 'their ids'}"
         elif len(sources) > 1:
             pairing = ", paired by row order"
         return f"Read {' and '.join(parts)}{pairing}.{skipped}"

@@ -78,7 +78,7 @@ def cluster_view(report: ClusterSampleReport, everything: bool, top: int | None)
         report,
         [
             _of_clusters(report, everything),
-            *_worst(report, "Most mixed labelled rows", "mixed", top),
+            *_worst(report, "Mixed clusters (labelled rows)", "mixed", top),
         ],
     )
 
