@@ -250,7 +250,7 @@ def sample_coverage(shape, drawn, m, runs):
 
 
 def samples(runs=1000):
-    cases = product(("even", "skewed"), ("classes", "classes_by_size"), (100, 400), [runs])
+    cases = product(("even", "skewed"), ("classes", "classes_by_size"), (100, 400, 2000), [runs])
     with Pool() as pool:
         rows = pool.starmap(sample_coverage, cases, 1)
     titles = [cs.MEASURES[name].title for name in SAMPLED]

@@ -96,3 +96,21 @@ def test_a_sample_with_no_wrong_merge_is_not_certain():
     report = cs.evaluate(np.where(pred < 100, pred, np.nan), pred, sample="classes")
     assert report.interval("pair_precision").low == pytest.approx(0.025 ** (1 / 100), abs=1e-5)
     assert "0.964 to 1.000" in str(report)
+
+
+def test_a_class_that_is_drawn_many_times_is_not_underweighted():
+    """A few large classes are merged, and every sample of 1,500 rows finds them all."""
+    truth = np.append(np.arange(4).repeat(500), 4 + np.arange(4000).repeat(4))
+    pred = np.where(truth < 4, 0, truth)
+    drawn = truth[np.random.default_rng(0).choice(len(truth), 1500)]
+    labelled = np.where(np.isin(truth, drawn), truth, np.nan)
+    estimate = cs.evaluate(labelled, pred, sample="classes_by_size")
+    whole = cs.evaluate(truth, pred)
+    for name in "pair_precision", "bcubed_precision":
+        assert estimate[name] == pytest.approx(whole[name], abs=0.01)
+
+
+def test_a_large_cluster_that_the_sample_missed_widens_the_interval():
+    pred = np.append(np.arange(2).repeat(100), 2 + np.arange(1000).repeat(2))
+    truth = np.where((pred == 1) | (pred > 100), np.nan, pred)  # cluster 1 has 45% of the pairs
+    assert cs.evaluate(truth, pred, sample="classes").interval("pair_precision").low < 0.55

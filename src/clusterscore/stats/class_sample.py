@@ -22,6 +22,8 @@ RATIOS = ("pair_precision", "pair_recall", "pair_f1", "bcubed_precision", "bcube
 NAMES = (*RATIOS, "bcubed_f1")
 
 COVERS = "It allows for the choice of the classes that were labelled, but not for wrong labels."
+FEWEST_FOR_A_RATE = 30  # sampled classes, to tell from them how many rows were drawn
+HEAVY = 0.01  # of all pairs: a cluster this large can move a score by itself
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def standard_error(influence: Floats) -> float | None:
 def interval(
     name: str, found: Mapping[str, Estimate], labelling: Labelling | None, level: float
 ) -> Interval:
-    """Binomial limits, widened for clusters that are larger than any that the sample reached."""
+    """Binomial limits, widened for the large clusters that the sample did not reach."""
     if name == "bcubed_f1":
         sides = [
             interval(x, found, labelling, level) for x in ("bcubed_precision", "bcubed_recall")
@@ -58,36 +60,66 @@ def interval(
     if estimate.se is None or not (worst := float((estimate.shares**2).sum())):
         return Interval(0.0, 1.0, level, COVERS)
     n = binomial.effective_trials(share, estimate.se**2, worst)
-    unseen = _unseen(labelling, of_pairs=name.startswith("pair")) if labelling else 0.0
+    unseen = 0.0
+    if labelling:
+        unseen = _unseen(labelling, len(estimate.shares), of_pairs=name.startswith("pair"))
     low = (1 - unseen) * binomial.low(share, n, level)
     high = (1 - unseen) * binomial.high(share, n, level) + unseen
     return Interval(low, high, level, COVERS)
 
 
-def _unseen(labelling: Labelling, of_pairs: bool) -> float:
-    """The share of the pairs, or of the rows, in clusters larger than any with a labelled row."""
+def _unseen(labelling: Labelling, sampled_classes: int, of_pairs: bool) -> float:
+    """The share of the pairs, or of the rows, in unlabelled clusters that the sample cannot stand
+    for: those that are larger than any labelled one, or that outweigh a sampled class.
+    """
     sizes = labelling.sizes
-    amounts = labelling.times * (sizes * (sizes - 1.0) if of_pairs else sizes)
-    is_larger = sizes > sizes[labelling.labelled > 0].max(initial=0)
-    return float(ratio(amounts @ is_larger, amounts.sum(), 0.0))
+    amounts = sizes * (sizes - 1.0) if of_pairs else sizes
+    shares = ratio(amounts, labelling.times @ amounts, 0.0)
+    is_reached = labelling.labelled > 0
+    is_larger = sizes > sizes[is_reached].max(initial=0)
+    is_heavy = ~is_reached & (shares > max(HEAVY, 1 / sampled_classes))
+    return float(labelling.times @ (shares * (is_larger | is_heavy)))
 
 
-def of_table(table: Scored, by_size: bool) -> dict[str, Estimate]:
+def _chances_by_size(b: Floats, rows: int) -> Floats:
+    """Each class's chance, up to a factor, of being found when some of the `rows` are drawn.
+
+    A class that is drawn twice is labelled once, so its chance is 1 - exp(-rate b), and not in
+    proportion to b. The rate is the one at which the weighted sample adds up to all the rows.
+    """
+    if len(b) < FEWEST_FOR_A_RATE:
+        return b
+    low = len(b) / rows
+    high = 40.0  # at which every chance is 1
+    for _ in range(40):
+        rate = np.sqrt(low * high)
+        chances: Floats = -np.expm1(-rate * b)
+        if (b / chances).sum() > rows:
+            low = rate
+        else:
+            high = rate
+    return chances
+
+
+def of_table(table: Scored, drawn_from: int | None) -> dict[str, Estimate]:
     order = np.argsort(table.classes.of_cell, kind="stable")
     items = table.amounts * table.cell_copies
     n = table.amounts[order]
     a = table.margins[0][order]
-    return estimates(table.classes.of_cell[order], items[order], n, a, by_size)
+    return estimates(table.classes.of_cell[order], items[order], n, a, drawn_from)
 
 
-def estimates(classes: Ints, items: Ints, n: Array, a: Array, by_size: bool) -> dict[str, Estimate]:
+def estimates(
+    classes: Ints, items: Ints, n: Array, a: Array, drawn_from: int | None
+) -> dict[str, Estimate]:
     """From lots of alike `items`, ordered by class, that are in cells of n and clusters of a.
 
     `a` includes unlabelled rows. `n` and `a` may have a row for each of several clusterings.
+    If the classes were found by drawing rows, `drawn_from` is the number of all rows.
     """
     starts = np.flatnonzero(np.diff(classes, prepend=-1))
     b = np.add.reduceat(items, starts).astype(float)
-    weight = 1 / b if by_size else np.ones(len(b))  # a class drawn by a row is b times as likely
+    weight = 1 / _chances_by_size(b, drawn_from) if drawn_from else np.ones(len(b))
 
     def by_class(per_item: Array) -> Floats:
         totals: Floats = np.add.reduceat(per_item * items.astype(float), starts, axis=-1) * weight

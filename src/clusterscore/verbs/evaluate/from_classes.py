@@ -27,7 +27,8 @@ class ClassSampleReport(Report, samples=["classes", "classes_by_size"]):
     @cached_property
     def _estimates(self) -> dict[str, class_sample.Estimate]:
         by_size = self._selection.rules.sample == "classes_by_size"
-        return class_sample.of_table(self._selection.scored, by_size)
+        rows = self.n + self.coverage.no_truth
+        return class_sample.of_table(self._selection.scored, rows if by_size else None)
 
     def _cannot(self, what: str) -> InputError:
         return InputError(

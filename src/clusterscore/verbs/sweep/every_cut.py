@@ -120,9 +120,9 @@ def of_a_sample(classes: Ints, forest: Forest, sizes: Ints, by_size: bool) -> di
     stops, stop_of_cut = np.unique(np.searchsorted(touching, forest.merges), return_inverse=True)
     if len(stops) * len(items) > MAX_SAMPLED_WORK:
         raise InputError(
-            f"{len(stops):,} cuts change the clusters of {len(items):,} labelled items, which is "
-            f"past the limit of {MAX_SAMPLED_WORK:,} in all for {option('sample')}. Round the "
-            "scores, or leave out the lowest."
+            f"{len(stops):,} cuts change the clusters of {len(items):,} labelled items. With "
+            f"{option('sample')}, their product can be at most {MAX_SAMPLED_WORK:,}.",
+            "Round the scores, or leave out the links with the lowest scores.",
         )
     members = {item: np.array([i]) for i, item in enumerate(items.tolist())}
     n, a = np.ones((2, len(items)))  # each labelled item's cell, and its whole cluster
@@ -134,6 +134,7 @@ def of_a_sample(classes: Ints, forest: Forest, sizes: Ints, by_size: bool) -> di
         if len(parts) > 1:
             n[own] = np.bincount(classes[own])[classes[own]]
 
+    drawn_from = forest.n if by_size else None
     at_a_time = max(BLOCK // len(items), 1)
     done = 0
     found = []
@@ -145,7 +146,9 @@ def of_a_sample(classes: Ints, forest: Forest, sizes: Ints, by_size: bool) -> di
             done = stop
             states.append((n.copy(), a.copy()))
         cells, clusters = np.array(states).transpose(1, 0, 2)
-        estimates = class_sample.estimates(classes, np.ones_like(classes), cells, clusters, by_size)
+        estimates = class_sample.estimates(
+            classes, np.ones_like(classes), cells, clusters, drawn_from
+        )
         found.append([estimates[name].value for name in class_sample.NAMES])
     return dict(zip(class_sample.NAMES, np.concatenate(found, axis=1)[:, stop_of_cut], strict=True))
 
