@@ -206,7 +206,7 @@ def test_the_limit_on_cells(frame, monkeypatch):
     monkeypatch.setattr(inside, "FEW", 5)
     assert cs.count("a", "b", data=data).n == 30
     monkeypatch.setattr(inside, "MAX_FETCHED", 20)
-    with pytest.raises(cs.InputError, match=r"(?s)30 distinct rows.*limit of 20"):
+    with pytest.raises(cs.InputError, match=r"(?s)30 distinct pairs.*limit of 20"):
         cs.count("a", "b", data=data)
 
 
@@ -272,7 +272,7 @@ def no_cells(monkeypatch):
 
 
 def same_words(found, expected):
-    return found.to_text(width=200).splitlines()[2:] == expected.to_text(width=200).splitlines()[1:]
+    return found.to_text(width=200).splitlines()[1:] == expected.to_text(width=200).splitlines()[1:]
 
 
 @pytest.mark.parametrize("frame", LAZY, indirect=True)
@@ -284,7 +284,7 @@ def test_a_summary_from_the_engine_gives_the_same_report(frame, no_cells, spell,
     assert same_words(found, expected), f"{found}\n{expected}"
     scores = {name: score for name, score in found._all_scores()[0].items() if score is not None}
     assert (len(scores), scores) == (
-        23,
+        27,
         pytest.approx({name: expected[name] for name in scores}, abs=1e-12),
     )
     with pytest.raises(cs.InputError, match=r"(?s)limit of 120.*Matching"):
@@ -331,7 +331,7 @@ def test_a_large_file_is_checked_as_a_small_one_is(write, monkeypatch):
     monkeypatch.setattr("clusterscore.files.text.delimited.SMALL", 0)
     for rows, cause in [
         ("a,1\nA,2\n", "differ only in case"),
-        ("0,1\n1,1\n2,1\n-1,1\n", "often means 'unknown'"),
+        ("0,1\n1,1\n2,1\n-1,1\n", "often means that the class is not known"),
         ("a,1\nb,NA\n", "missing for 1 of 2 rows.*'b'"),
     ]:
         with pytest.raises(cs.InputError, match=f"(?s){cause}"):

@@ -26,8 +26,8 @@ MOST_GROUPED = 8  # clusterings: with more, few of a file's rows are alike
 MOST_FETCHED_LABELS = 1 << 23
 CELLS = "distinct pairs of class and cluster"
 NEEDS_CELLS = (
-    "Check that neither column of labels is an id. If neither is, use the default report with no "
-    "weights, which has no such limit."
+    "Check that neither column of labels is an id. Matching, weights and the records of every "
+    "group need all those pairs in memory, but the default report does not."
 )
 
 
