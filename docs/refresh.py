@@ -15,12 +15,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import generated
+
 import clusterscore as cs
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
-MEASURES = re.compile(r"^\| Measure \| Meaning .*?\n\n", re.DOTALL | re.MULTILINE)
-OVERLAP = re.compile(r"^\| Overlap measure \| .*?\n\n", re.DOTALL | re.MULTILINE)
+GENERATED = re.compile(
+    r"^(<!-- generated: (\w+) -->\n).*?^(<!-- end -->)$", re.DOTALL | re.MULTILINE
+)
 
 
 def console(block, _):
@@ -40,38 +43,12 @@ def pycon(block, names):
         yield f">>> {source}\n{output.getvalue()}"
 
 
-def table(headers, rows):
-    lines = [headers, ["---"] * len(headers), *rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + "\n"
-
-
-def facts(x):
-    span = f"{x.low:g} to {x.high:g}".replace("inf", "∞")
-    return f"`{x.name}`", x.meaning, f"`{x.formula}`", span
-
-
-def measures(_):
-    rows = []
-    for x in cs.MEASURES.values():
-        chance = {None: "", "zero": "0"}.get(x.chance_from, "exact")
-        ranks = "above one cluster" if x.favours_merging else "yes" if x.ranks_across_k else ""
-        rows.append([*facts(x), chance, ranks, x.source])
-    return table(
-        ["Measure", "Meaning", "Formula", "Range", "Chance", "Ranks across k", "Source"], rows
-    )
-
-
-def overlap_measures(_):
-    rows = [[*facts(x), x.source] for x in cs.OVERLAP_MEASURES.values()]
-    return table(["Overlap measure", "Meaning", "Formula", "Range", "Source"], rows)
-
-
 def refreshed(page):
     text, names, runners = page.read_text("utf-8"), {}, {"console": console, "pycon": pycon}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         shutil.copytree(ROOT / "examples", "examples")
         text = BLOCK.sub(lambda x: f"```{x[1]}\n{''.join(runners[x[1]](x[2], names))}```", text)
-    return OVERLAP.sub(overlap_measures, MEASURES.sub(measures, text))
+    return GENERATED.sub(lambda x: f"{x[1]}\n{getattr(generated, x[2])()}\n\n{x[3]}", text)
 
 
 def draw():
