@@ -169,3 +169,20 @@ def test_the_best_recall_at_a_precision(write, run, run_json):
         cs.sweep(truth, links, by="pair_recall")
     with pytest.raises(cs.InputError, match="No cut meets"):
         cs.sweep(truth, links, at_least={"pair_precision": 1, "pair_recall": 1})
+
+
+def test_splink_links_between_two_tables_are_not_read_as_one():
+    frame = pd.DataFrame(
+        {"source_dataset_l": "a", "id_l": [1, 2], "source_dataset_r": "b", "id_r": [2, 3]}
+    )
+    with pytest.raises(cs.InputError, match="The id 2 occurs in both 'a' and 'b'"):
+        cs.links("id_l", "id_r", data=frame)
+    found = cs.links(["source_dataset_l", "id_l"], ["source_dataset_r", "id_r"], data=frame)
+    assert cs.evaluate(cs.links([1, 2], [2, 3], tables=("a", "b")), found).ari == 1
+    assert len(cs.links("id_l", "id_r", data=frame.assign(id_r=[7, 8])).ids) == 4
+
+
+def test_judged_matches_that_chain_are_refused():
+    left = np.arange(100)
+    with pytest.raises(cs.InputError, match="two tables"):
+        cs.evaluate(cs.judged(left, np.roll(left, 1), [1] * 100), left)

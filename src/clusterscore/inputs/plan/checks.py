@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clusterscore.errors import InputError, option, quoted
 from clusterscore.inputs.plan.plan import Plan
 from clusterscore.inputs.sources.file_source import ROW_NUMBER, FileSource
+from clusterscore.inputs.sources.judged import JudgedIds
 from clusterscore.inputs.sources.links import LinkedIds
 from clusterscore.inputs.sources.source import Source
 from clusterscore.rules import plausible
@@ -51,7 +52,9 @@ def check_arguments(plan: Plan, given: Sequence[Source]) -> None:
                 "If every link is a match, leave out the scores.",
             )
     truth = plan.truth.source
-    if isinstance(truth, LinkedIds) and truth.lacking_are_alone:
+    if isinstance(truth, JudgedIds):
+        truth.judged.matches.refuse_chains()
+    elif isinstance(truth, LinkedIds):
         truth.links.refuse_chains()
     _check_reading(plan, [source for source in given if isinstance(source, FileSource)])
 

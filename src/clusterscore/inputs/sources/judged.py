@@ -45,6 +45,11 @@ class Judged:
         distinct = replace(pairs, ids=pairs.ids[used], left=left, right=right)
         return cls(distinct, np.arange(len(kept)) < len(matches), len(np.unique(keys)) - len(kept))
 
+    @property
+    def matches(self) -> Links:
+        pairs = self.pairs
+        return replace(pairs, left=pairs.left[self.is_match], right=pairs.right[self.is_match])
+
     def __repr__(self) -> str:
         return f"<Judged: {len(self.is_match):,} pairs, of which {self.is_match.sum():,} match>"
 

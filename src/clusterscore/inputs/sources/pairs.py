@@ -19,10 +19,11 @@ from clusterscore.inputs.sources.opening import open_source
 from clusterscore.inputs.sources.source import Container, Source
 from clusterscore.rules.cells import as_text
 from clusterscore.rules.rows import as_list
-from clusterscore.table.labels import Coded, Floats, as_number
+from clusterscore.table.labels import Array, Coded, Floats, as_number
 
 JUDGEMENT = re.compile(r"(?i).*(match|label|judg|duplicate|same|gold|truth).*")  # a column's name
 VERDICTS = {"true": 1, "yes": 1, "false": 0, "no": 0}
+TABLE_OF_SIDE = re.compile(r"(?i)(source|dataset|table)\w*_[lr]")  # as Splink names its columns
 
 
 def links(
@@ -142,6 +143,8 @@ def _read(
         left = composite(ids[: len(ids) // 2])
         right = composite(ids[len(ids) // 2 :])
         third = None if third is None else columns[-1]
+        if tables is None and len(names) == 2:
+            _refuse_ids_of_two_tables(source, names, left, right)
     given = [x for x in (left, right, third) if x is not None]
     check_lengths(["left", "right", "the third column"][: len(given)], [*map(len, given)])
     return Links.of(left, right, tables, source), third
@@ -179,4 +182,33 @@ def _refuse_unused_judgements(source: Source) -> None:
                 "would count as a match.",
                 f"If it says which pairs match, use {call}.",
                 "If every pair is a match, delete that column.",
+            )
+
+
+def _refuse_ids_of_two_tables(
+    source: Source, names: list[Given], left: Array, right: Array
+) -> None:
+    """Columns that name each side's table must not be ignored, if the tables share an id."""
+    places = [i for i, name in enumerate(source.names) if TABLE_OF_SIDE.fullmatch(str(name))]
+    if len(places) != 2:
+        return
+    first, second = (source.ids(cells) for cells in source.load(places))
+    if (first == first[:1]).all() and (second == first[:1]).all():
+        return
+    ids = [*left.tolist(), *right.tolist()]
+    table_of: dict[object, object] = {}
+    for id, table in zip(ids, [*first.tolist(), *second.tolist()], strict=True):
+        if table_of.setdefault(id, table) != table:
+            sides = [[source.names[place], name] for place, name in zip(places, names, strict=True)]
+            columns = f"{sides[0]} and {sides[1]}"
+            if FLAGS.get():
+                columns = (
+                    f"the four id columns {examples([*sides[0], *sides[1]], 4)}, in that order"
+                )
+            raise InputError(
+                f"The ids of {source.title} come from different tables, so an id alone does not "
+                "identify a record.",
+                f"The id {quoted(id)} occurs in both {quoted(table_of[id])} and {quoted(table)}.",
+                f"To name each record by its table and its id, give {columns}.",
+                f"If equal ids are the same record, use {option('tables', 'one')}.",
             )
