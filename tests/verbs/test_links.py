@@ -186,3 +186,10 @@ def test_judged_matches_that_chain_are_refused():
     left = np.arange(100)
     with pytest.raises(cs.InputError, match="two tables"):
         cs.evaluate(cs.judged(left, np.roll(left, 1), [1] * 100), left)
+
+
+def test_scores_and_weights_may_have_decimal_commas(write):
+    scored = cs.links("a", "b", "score", data=write("a;b;score\nx;y;0,125\ny;z;1\n"))
+    assert scored.scores.tolist() == [0.125, 1]
+    with pytest.raises(cs.InputError, match="1,250"):  # it could mark thousands
+        cs.count("t", "p", weights="w", data=write("t;p;w\na;1;1,250\nb;2;3\n"))

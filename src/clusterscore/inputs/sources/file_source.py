@@ -1,6 +1,7 @@
 """A file as a source. Its cells are text, so its labels, ids and weights are read here."""
 
 import copy
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from clusterscore.inputs.sources.frames import Frame
 
 ROW_NUMBER = -2  # a place that stands for the rows' own numbers
+DECIMAL_COMMA = re.compile(r"(?m)^-?(0,\d|\d+,(\d{1,2}|\d{4,})([eE][-+]?\d+)?$)")
 
 
 class FileSource(Source):
@@ -127,6 +129,7 @@ class FileSource(Source):
 
 def _numbers(texts: list[str | None]) -> Array:
     """Floats where they are exact enough; else each text's exact number, or the text itself."""
+    texts = _with_decimal_points(texts)
     try:
         floats = np.array(texts, float)
         if "_" not in "".join(filter(None, texts)) and not np.any(np.abs(floats) >= 2**53):
@@ -134,3 +137,11 @@ def _numbers(texts: list[str | None]) -> Array:
     except ValueError:
         pass
     return objects([text if (number := as_number(text)) is None else number for text in texts])
+
+
+def _with_decimal_points(texts: list[str | None]) -> list[str | None]:
+    """Commas are decimal marks if some comma cannot mark thousands, and there is no point."""
+    joined = "\n".join(filter(None, texts))
+    if "," not in joined or "." in joined or not DECIMAL_COMMA.search(joined):
+        return texts
+    return [text and text.replace(",", ".") for text in texts]
