@@ -232,7 +232,11 @@ def contingency_matrix(
     `eps` is added to every cell. `sparse` gives a SciPy CSR matrix.
     """
     if eps is not None and sparse:
-        raise InputError("eps fills every cell, so it cannot be set with sparse=True.")
+        raise InputError(
+            "eps is added to every entry of the contingency matrix, so the matrix cannot be "
+            "sparse.",
+            "Leave out eps, or use sparse=False.",
+        )
     table = _summary(labels_true, labels_pred).details.whole()
     sides = table.classes, table.clusters
     cells = tuple(side.labels.argsort().argsort()[side.of_cell] for side in sides)

@@ -72,8 +72,8 @@ def test_a_frame_joins_a_file_by_the_text_of_its_ids(write):
 @pytest.mark.parametrize(
     ("truth", "pred", "options", "cause"),
     [
-        (TRUTH.reset_index(drop=True), PRED, {}, "either way.*by_order=True"),
-        (TRUTH.to_dict(), [1, 2, 3], {}, "either way"),
+        (TRUTH.reset_index(drop=True), PRED, {}, "by id or by position.*by_order=True"),
+        (TRUTH.to_dict(), [1, 2, 3], {}, "by id or by position"),
         (TRUTH, PRED.set_axis(["x", "x", "y"]), {}, "repeated: 'x'.*overlapping"),
         (TRUTH, PRED.set_axis(["x", None, "y"]), {}, "id is missing in 1 row"),
         ({1: 0}, {"1": 0}, {}, "No id matches.*numbers on one side"),

@@ -52,7 +52,7 @@ def test_no_interval_where_coverage_is_unknown():
     for labels, name, reason in [
         (noisy(1000, 4), "macro_f1", "no valid method"),
         (TEN, "ari", "too few"),
-        (noisy(1000, 400), "ari", "fewer than 10"),
+        (noisy(1000, 400), "ari", "under 10 items"),
         (noisy(400, 20), "nmi", "small counts"),
         (noisy(1000, 4, follow=1), "ari", "end of its range"),
     ]:

@@ -69,7 +69,7 @@ def test_added_and_removed_ids_in_an_engine():
     new = pl.LazyFrame({"id": [5, 6, 3, 2, 1], "c": [7, 7, 7, 7, 7]})
     change = cs.diff("c", "c", data=[old, new], id="id")
     assert change.summary() == (
-        "Of 2 old clusters, 2 merged into 1. 2 items were added. 1 item was removed."
+        "Of 2 old clusters, 2 merged (into 1 new cluster). 2 items were added. 1 item was removed."
     )
 
 

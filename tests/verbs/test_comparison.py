@@ -146,7 +146,7 @@ def test_names_and_arrays_mix():
         cs.compare(frame.species, data=others, weights="w"),
     ):
         assert found.clusterings == cs.compare("species", "k*", data=frame).clusterings
-    with pytest.raises(cs.InputError, match="same name"):
+    with pytest.raises(cs.InputError, match="read the same"):
         cs.compare(frame.species, {1: frame.k2, "1": frame.k3})
 
 

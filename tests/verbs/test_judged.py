@@ -59,7 +59,7 @@ def test_repeats_conflicts_and_missing_judgements():
         cs.judged(list("ab"), list("ba"), [1, 0])
     with pytest.raises(cs.InputError, match="not a judgement"):
         cs.judged(["a"], ["b"], ["unsure"])
-    with pytest.raises(cs.InputError, match="Judged pairs cannot be"):
+    with pytest.raises(cs.InputError, match="was given judged pairs"):
         cs.diff(cs.judged(["a"], ["b"], [1]), dict.fromkeys("ab", 1))
 
 

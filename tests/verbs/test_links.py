@@ -67,7 +67,7 @@ def test_a_sweep_equals_scoring_each_threshold(truth, links, sample):
 @pytest.mark.parametrize(
     ("columns", "cause"),
     [
-        (([1, None, 2], [2, 3, None]), "id is missing 2 times"),
+        (([1, None, 2], [2, 3, None]), "2 ids are missing"),
         (([1, 2], [2, 3], [0.5, np.nan]), "score is missing .* in 1 link"),
         (([1, 2], [2]), "lengths differ"),
     ],
@@ -80,7 +80,7 @@ def test_bad_links_are_refused_with_their_count(columns, cause):
 def test_links_need_ids_that_cannot_be_mistaken():
     assert cs.evaluate(["a", "a", "b"], cs.links([0], [1])).ari == 1
     assert cs.evaluate({1: "a", 2: "b"}, cs.links([], [])).k == 2
-    with pytest.raises(cs.InputError, match="positions, from 0 to 2"):
+    with pytest.raises(cs.InputError, match="numbered from 0 to 2"):
         cs.evaluate(["a", "b", "b"], cs.links([2], [3]))
     frame = pd.DataFrame({"id": [2, 1, 0], "entity": ["a", "a", "b"]})
     with pytest.raises(cs.InputError, match="no id column"):

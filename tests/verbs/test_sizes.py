@@ -107,4 +107,4 @@ def test_ari_shows_its_own_chance_where_two_items_have_nearly_all_the_size():
 
 def test_the_largest_part_of_a_class_of_outliers_is_its_largest_item():
     options = {"weights": [1.5, 2, 3, 7], "unassigned": "singletons"}
-    assert "only 7 of its 10" in cs.evaluate(list("aacc"), [0, 0, -1, -1], **options).summary()
+    assert "has 7 of its 10" in cs.evaluate(list("aacc"), [0, 0, -1, -1], **options).summary()

@@ -300,9 +300,9 @@ def test_no_run_weight_or_data_set_is_lost():
     )
     assert weighted.left_out == ["0"]
     for methods in {"m": ["good_1", 4]}, ["good_1", {"good_1": "good_2"}]:
-        with pytest.raises(cs.InputError, match=r"has the name 4|Two methods"):
+        with pytest.raises(cs.InputError, match=r"matches 4|Two methods"):
             cs.benchmark("truth", methods, data=data)
-    with pytest.raises(cs.InputError, match="each of the truth's datasets"):
+    with pytest.raises(cs.InputError, match="an entry for each dataset"):
         cs.benchmark({"a": [0, 1]}, {"a": {"m": [0, 1]}}, weights={"b": [1, 1]})
 
 

@@ -172,25 +172,33 @@ OPTIONS = {
         Option(
             "--method",
             "NAME GLOB...",
-            "define a method whose runs are the columns that match GLOB",
+            "treat the columns that match GLOB as repeated runs (seeds) of one method, called NAME",
             "benchmark",
         ),
         Option(
             "--segments",
             "COL...",
-            "break the scores down by this column; clusters stay whole",
+            "also give scores for each value of this column, such as each country",
             "score",
         ),
         Option("--per", "COL...", "a column that names each row's dataset", "benchmark"),
-        Option("--per", "COL...", "score each value of this column separately", "score"),
+        Option(
+            "--per",
+            "COL...",
+            "split the rows by this column, and score each part as a separate dataset",
+            "score",
+        ),
         Option(
             "--average",
             ["datasets", "items"],
-            "weight a mean equally (default), or by size",
+            "give every dataset the same weight in the mean (the default), or weight each by its "
+            "number of items",
             "score benchmark",
         ),
         Option("--by", "MEASURE", "the measure to rank by (default: ari)", RANKS),
-        Option("--by", "MEASURE", "the measure that the best cut maximises", "sweep"),
+        Option(
+            "--by", "MEASURE", "the measure by which to choose the best threshold or cut", "sweep"
+        ),
         Option(
             "--at-least",
             "MEASURE=X...",
@@ -201,11 +209,11 @@ OPTIONS = {
     ],
     "pairing files": [
         Option("--id", "COL...", "the id column of every file", ALL),
-        Option("--truth-id", "COL...", "the id column of the truth's file", TWO_FILES),
+        Option("--truth-id", "COL...", "the id column of the ground truth's file", TWO_FILES),
         Option(
             "--pred-id",
             "COL...",
-            "the id column of the clustering's file; links have two",
+            "the id column of the clustering's file; for links, give it twice, once for each id",
             TWO_FILES,
         ),
         Option("--old-id", "COL...", "the id column of the old file", "diff", "truth_id"),
@@ -214,20 +222,21 @@ OPTIONS = {
         Option(
             "--exact-ids",
             None,
-            "accept unmatched ids that look like each other",
+            "treat ids that only look alike, such as 7 and 007, as different items",
             f"{TWO_FILES} diff",
         ),
         Option(
             "--number-from",
             "N",
-            "number the rows of a file with no ids from N (0 or 1)",
+            "if a file has no ids, use its row numbers as ids, starting from N (0 or 1)",
             f"{TWO_FILES} diff",
             type=_from_zero,
         ),
         Option(
             "--tables",
             "A,B",
-            "the tables that the left and right ids are from, or 'one'",
+            "if pairs link two tables, give the tables' names; if all ids are from one table, "
+            "give 'one'",
             f"{TWO_FILES} diff",
             type=_tables,
         ),
@@ -244,25 +253,28 @@ OPTIONS = {
         Option(
             "--ignore",
             "LABEL...",
-            "leave out rows with this ground-truth label ('' makes every label a class)",
+            "leave out rows with this ground-truth label; give '' to keep labels such as "
+            "'unknown' as classes",
         ),
         Option(
             "--noise",
             "LABEL...",
-            "a cluster label that marks outliers, in place of -1 and its like ('' makes every "
-            "label a cluster)",
+            "the cluster label that marks outliers, if it is not a usual one such as -1; give '' "
+            "if no label does",
             f"{TABLES} overlap to-label",
         ),
         Option(
             "--unassigned",
             ["cluster", "singletons", "drop"],
-            "put outliers and rows with no cluster in one cluster, give each its own, or drop them",
+            "how to score outliers and rows with no cluster: as one extra cluster, as a cluster "
+            "each (singletons), or not at all (drop)",
             f"{TABLES} to-label",
         ),
         Option(
             "--sample",
             ["rows", "within_clusters", "classes", "classes_by_size"],
-            "how the labelled rows were chosen, if only some are",
+            "if only a sample has ground-truth labels, how it was drawn: any rows, random rows "
+            "within clusters, or whole classes (picked evenly or by size)",
             "score compare sweep benchmark",
         ),
         Option(
@@ -271,33 +283,41 @@ OPTIONS = {
             "merge or keep apart labels that differ only in case, spacing or spelling",
             ALL,
         ),
-        Option("--na", "TEXT...", "a text that means missing, in place of NA, NaN, null...", ALL),
+        Option(
+            "--na",
+            "TEXT...",
+            "text that marks a missing value; it replaces the usual list (NA, NaN, null and so on)",
+            ALL,
+        ),
     ],
     "reading files": [
         Option(
             "--truth-format",
             [*FORMS, "judged"],
-            "the ground truth has a group on each line, a pair of ids in each row, or pairs "
-            "with a judgement in the --truth column",
+            "the layout of the ground truth's file: groups (one group on each line), links (two "
+            "ids in each row) or judged (two ids, and a yes or no in the --truth column)",
             TWO_FILES,
         ),
         Option(
             "--pred-format",
             FORMS,
-            "the clustering has a group on each line, or a pair of ids in each row",
+            "the layout of the clustering's file: groups (one group on each line) or links (two "
+            "ids in each row)",
             TWO_FILES,
         ),
         Option(
             "--old-format",
             FORMS,
-            "the old file has a group on each line, or a pair of ids in each row",
+            "the layout of the old file: groups (one group on each line) or links (two ids in "
+            "each row)",
             "diff",
             "truth_format",
         ),
         Option(
             "--new-format",
             FORMS,
-            "the new file has a group on each line, or a pair of ids in each row",
+            "the layout of the new file: groups (one group on each line) or links (two ids in "
+            "each row)",
             "diff",
             "pred_format",
         ),
@@ -318,15 +338,21 @@ OPTIONS = {
         Option("--table", ["markdown", "latex", "csv"], "print a table for a paper", RANKS),
         Option("--table", ["csv"], "print every cut as a table", "sweep"),
         Option("--show", "MEASURE...", "another measure to show", RANKS),
-        Option("--show", "MEASURE...", "with --per, a measure to show", "score"),
-        Option("--wide", None, "in --table, give each dataset a column for each measure", RANKS),
-        Option("--percent", None, "in --table, multiply the scores by 100", RANKS),
-        Option("--digits", "N", "in --table, the number of decimal places", RANKS, type=_from_zero),
+        Option(
+            "--show", "MEASURE...", "with --per, another measure to show for each part", "score"
+        ),
+        Option(
+            "--wide", None, "with --table, put the measures side by side in one wide table", RANKS
+        ),
+        Option("--percent", None, "with --table, multiply the scores by 100", RANKS),
+        Option(
+            "--digits", "N", "with --table, the number of decimal places", RANKS, type=_from_zero
+        ),
         Option("--all", None, "print every measure, and lists in full"),
         Option(
             "--top",
             "N",
-            "how many rows to print in a list, and groups to show in a picture",
+            "how many clusters or classes to show in each list and picture",
             type=_from_zero,
         ),
         Option("--html", "FILE", "also write the result as a web page that works offline"),
@@ -338,7 +364,12 @@ OPTIONS = {
             "rows",
         ),
         Option("--moved", "FILE", "also write the rows that changed cluster", "diff", "rows"),
-        Option("--merges", None, "in --moved, include the rows of an absorbed cluster", "diff"),
+        Option(
+            "--merges",
+            None,
+            "with --moved, also list the rows of clusters that were merged into a larger one",
+            "diff",
+        ),
         Option(
             "--require",
             "TEST...",

@@ -76,7 +76,7 @@ def _text(result: verbs.Result, args: Namespace) -> str:
     if not args.table and (args.wide or args.percent or args.digits is not None):
         raise InputError("--wide, --percent and --digits would be ignored without --table.")
     if args.json and args.table:
-        raise InputError("Print --json or --table, not both.")
+        raise InputError("--json and --table cannot be used together. Choose one.")
     if args.json:
         return json.dumps(result.to_dict(), allow_nan=False)
     if args.table:

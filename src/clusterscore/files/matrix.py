@@ -65,7 +65,7 @@ def _has_row_names(rows: list[list[str]], title: str) -> bool:
     raise InputError(
         f"It is unclear whether the first column of {title} holds names or counts.",
         f"It starts with {quoted(corner)}.",
-        "If it holds names, empty its first entry.",
+        "If it holds names, leave the top left cell empty.",
         "If it holds counts, add a column of names before it.",
     )
 
@@ -89,5 +89,9 @@ def _has_header(row: list[str], has_row_names: bool, title: str) -> bool:
 def _count(cell: str, title: str) -> int:
     number = as_number(cell or "0")
     if number is None or not 0 <= number < 2**63 or number % 1:
-        raise InputError(f"{title} is read as a table of counts, but holds {quoted(cell)}.")
+        raise InputError(
+            f"A contingency table must hold whole numbers of 0 or more, but {title} holds "
+            f"{quoted(cell)}.",
+            "Correct that entry.",
+        )
     return int(number)

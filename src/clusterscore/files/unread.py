@@ -34,7 +34,8 @@ TEXT = [
         r"(?m)^SPEAKER \S+ \d+ [\d.]+ [\d.]+ <NA> ",
         "an RTTM file of time spans",
         "Score time spans with pyannote.metrics or dscore. If both files have the same turns in "
-        "the same order, use --truth 8 --pred 8 --weight 5 --by-order.",
+        "the same order, use --truth 8 --pred 8 --weight 5 --by-order (column 8 is the speaker, "
+        "and column 5 is the duration).",
     ),
     (
         r"(?m)^(#begin document|# (sent_id|newdoc)\b|-DOCSTART- )",
@@ -48,14 +49,10 @@ TEXT = [
 def refuse_binary(start: bytes, file: File) -> None:
     for pattern, form, route in BINARY:
         if re.match(pattern, start, re.DOTALL):
-            raise InputError(
-                f"{file.title} is {form}, and clusterscore does not read those.", route
-            )
+            raise InputError(f"{file.title} is {form}, which clusterscore does not read.", route)
 
 
 def refuse_text(start: str, file: File) -> None:
     for pattern, form, route in TEXT:
         if re.search(pattern, start):
-            raise InputError(
-                f"{file.title} is {form}, and clusterscore does not read those.", route
-            )
+            raise InputError(f"{file.title} is {form}, which clusterscore does not read.", route)

@@ -70,8 +70,8 @@ def _sources(truth: Given, pred: Given) -> list[Given]:
     lengths = [getattr(side, "rows", None) for side in sides.values()]
     if any(lengths) and any(map(has_own_index, (Container("", truth), Container("", pred)))):
         raise InputError(
-            "One side has an index of its own and the other has only positions, so the rows "
-            "could be paired either way.",
+            "One input has its own index and the other does not, so it is unclear whether to "
+            "pair the rows by index or by position.",
             "Give both sides their ids, or pass both as arrays.",
         )
     if all(lengths):
@@ -124,18 +124,18 @@ def _refuse_other_readings(title: str, lists: list[Given], members: set[Hashable
     """Lists of members seldom outnumber their members, and never just repeat 0 and 1."""
     if members <= {0, 1} and len(set(map(len, lists))) == 1 and len(lists) * len(lists[0]) > 4:
         reading = "the rows of a membership matrix"
-        advice = f"If they are, pass np.array({title})."
+        advice = f"If they are {reading}, pass np.array({title})."
     elif len(lists) > len(members) and len(set(map(frozenset, lists))) < len(lists):
         reading = "each item's labels"
-        advice = f"If they are, pass dict(enumerate({title}))."
+        advice = f"If they are {reading}, pass dict(enumerate({title}))."
     else:
         return
     raise InputError(
-        f"The lists in {title} could be {reading}, where each would be read as a group's members.",
+        f"It is unclear whether the lists in {title} are groups of members, or {reading}.",
         f"There are {len(lists):,} lists, which hold only "
         f"{counted(len(members), 'distinct value')}.",
         advice,
-        "If each list is a group, pass a dict of each id to its groups.",
+        "If they are groups, pass a dict that maps each id to its groups.",
     )
 
 
@@ -147,9 +147,10 @@ def _of_matrix(title: str, matrix: Given, ids: Given) -> Members:
         entries = coo_array(matrix if hasattr(matrix, "tocoo") else np.asarray(matrix, float))
     except (TypeError, ValueError):
         raise InputError(
-            f"{title} is not a matrix of 0 and 1.",
-            f"If its rows are ids with labels, pass it as {option('data')}, and name its columns "
-            f"and its {option('id')}.",
+            f"{title} was read as a matrix of items by groups, but it holds values other than 0 "
+            "and 1.",
+            f"If it is a table of ids and labels, pass it as {option('data')}, name its label "
+            f"columns, and name its id column with {option('id')}.",
         ) from None
     if len(odd := entries.data[(entries.data != 0) & (entries.data != 1)]):
         raise _fractional(title, odd[:4].tolist())

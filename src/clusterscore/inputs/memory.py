@@ -169,9 +169,9 @@ def check_join(plan: Plan, owners: list[Source], every: Array, found: list[Ints]
         is_positional = isinstance(owner, Container) and plan.ids[owner][0].place == ROW_NUMBER
         if is_positional and (beyond := np.any(has, axis=0) & ~own).any():
             raise InputError(
-                f"{owner.title} has no ids, so the other input must give its positions, from 0 to "
-                f"{own.sum() - 1:,}.",
-                f"That input also has the ids {examples(every[beyond][:4].tolist())}.",
+                f"{owner.title} has no ids, so its items are numbered from 0 to {own.sum() - 1:,}.",
+                "The other input has ids outside that range, such as "
+                f"{examples(every[beyond][:4].tolist())}.",
                 f"Pass {owner.title} as a dict of id to label.",
             )
     for other, theirs in zip(owners[1:], has[1:], strict=True):

@@ -84,7 +84,7 @@ class Rows:
                 clusters = pred.labels[j[repeated]]
                 named = (map(plain, labels.tolist()) for labels in (classes, clusters))
                 pairs = sorted(zip(*named, strict=True), key=str)
-                raise counts_or_sizes(len(pairs), pairs[:3])
+                raise counts_or_sizes(pairs[:3])
 
 
 def _present(column: Coded) -> Mask:

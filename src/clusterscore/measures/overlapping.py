@@ -27,8 +27,9 @@ def _pairs(cover: Overlaps) -> SharedGroups:
     pairs = shared_groups(cover)
     if pairs.work > MAX_WORK or pairs.codes > 10**8:
         raise InputError(
-            f"Omega and B-cubed would visit about {pairs.work:.0e} pairs of items, past the limit "
-            f"of {MAX_WORK:.0e}. Use onmi or average_f1, or score a sample of the items."
+            f"Omega and B-cubed would have to visit about {pairs.work:.0e} pairs of items, which "
+            f"is above the limit of {MAX_WORK:.0e}.",
+            "Use onmi or average_f1, or score a sample of the items.",
         )
     return pairs
 

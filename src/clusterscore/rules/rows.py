@@ -135,6 +135,12 @@ class Rules:
         rows = self.coverage(census)
         if not rows.read:
             raise InputError("The input is empty: there are no rows to score.")
+        if rows.no_truth == rows.read:
+            raise InputError(
+                f"Nothing is left to score, because none of the {counted(rows.read, census.unit)} "
+                "has a ground-truth label.",
+                "Check that the column of classes is filled in, and that you named the right one.",
+            )
         if not rows.scored:
             raise InputError(
                 f"Nothing is left to score. Of {counted(rows.read, census.unit)}, "
@@ -147,7 +153,7 @@ class Rules:
                 f"The cluster label is missing for {census.no_cluster:,} of "
                 f"{counted(rows.read, census.unit)}, and the scores depend on what is done with "
                 "them.",
-                f"Their classes include {examples(classes)}." if classes else "",
+                f"In the ground truth, they are labelled {examples(classes)}." if classes else "",
                 f"To give each its own cluster, use {option('unassigned', 'singletons')}.",
                 "To put them together in one extra cluster, use "
                 f"{option('unassigned', 'cluster')}.",

@@ -88,8 +88,8 @@ def _unstated(evidence: str) -> InputError:
 def refuse_within_clusters(sample: object, verb: str) -> None:
     if sample == "within_clusters":
         raise InputError(
-            f"{verb} cannot use {option('sample', sample)}, because such rows estimate only the "
-            "clustering that they were drawn from.",
+            f"{verb} cannot use {option('sample', sample)}, because rows that were drawn from the "
+            "clusters of one clustering cannot be used to score another.",
             "To score several clusterings on one sample, draw its rows uniformly and use "
             f"{option('sample', 'rows')}.",
         )

@@ -27,5 +27,6 @@ def not_shares(title: str, matrix: Array) -> InputError:
     return InputError(
         f"{title} is a matrix of fractions, but its rows are not probabilities that sum to 1.",
         f"One row starts with {examples(row.tolist())}, and sums to {row.sum():.3g}.",
-        "For scores, pass its argmax(axis=1). For distances, pass its argmin(axis=1).",
+        "If the entries are scores, pass matrix.argmax(axis=1). If they are distances, pass "
+        "matrix.argmin(axis=1).",
     )

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from clusterscore.errors import InputError, counted, option, quoted
+from clusterscore.errors import InputError, option, quoted
 from clusterscore.table.labels import as_number
 
 Similar: TypeAlias = Literal["merge", "keep"]
@@ -73,8 +73,7 @@ def settled(
     if policy is None:
         raise InputError(
             f"In {title}, some labels differ only in case, spacing or the spelling of a number.",
-            f"For example, it has both {spelt_apart(sets[0])} ({counted(len(sets), 'such set')} "
-            "in all).",
+            f"For example, it has both {spelt_apart(sets[0])}.",
             f"If they mean the same group, use {option('similar', 'merge')}.",
             f"If they are different groups, use {option('similar', 'keep')}.",
         )

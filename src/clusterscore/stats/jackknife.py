@@ -43,7 +43,10 @@ def why_no_error(measure: Measure, table: Summary) -> str | None:
     if not MIN_ITEMS <= table.n <= MAX_ITEMS:
         return f"there are too {'few' if table.n < MIN_ITEMS else 'many'} items"
     if _share_in_groups_under(TINY, table) > 0.5:
-        return f"most items are in classes or clusters of fewer than {TINY}"
+        return (
+            f"the method is unreliable when most items are in classes or clusters of under {TINY} "
+            "items"
+        )
     return None
 
 

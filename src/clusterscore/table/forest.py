@@ -84,7 +84,8 @@ class Forest:
             span = f"from {self.k[0]:,} to {self.k[-1]:,}"
             raise InputError(
                 f"This sweep has no cut with k = {k!r}.",
-                f"Choose one of the values in its k, which run {span}, or give a threshold.",
+                f"Its cuts have k {span}. Choose one of the values in curve.k, or give a "
+                "threshold.",
             )
         return place
 

@@ -88,11 +88,11 @@ def too_many() -> InputError:
     )
 
 
-def counts_or_sizes(repeats: int, pairs: Sequence[object]) -> InputError:
+def counts_or_sizes(pairs: Sequence[object]) -> InputError:
     return InputError(
         "The weights could be counts or sizes, and the two have different chance levels.",
-        f"They are whole numbers, but {counted(repeats, 'pair')} of class and cluster "
-        f"{'is' if repeats == 1 else 'are'} on several rows, such as {examples(pairs, 2)}.",
+        "They are whole numbers, as counts would be. But several rows have the same class and "
+        f"cluster, as in {examples(pairs, 2)}, so each row may be a single item.",
         "If each row is one item of that size, as with base pairs or seconds, use "
         f"{option('weights_are', 'sizes')}.",
         f"If each row stands for that many separate items, use {option('weights_are', 'counts')}.",

@@ -19,7 +19,7 @@ class Wording:
     noun: str
 
 
-OF_CLASSES = Wording("{} of class {}", "", "{} in {}", "class")
+OF_CLASSES = Wording("{} of class {}", "", "{} from {}", "class")
 IN_CLUSTERS = Wording("{} in cluster {}", "{} unassigned", "{} in {}", "cluster")
 TO_CLUSTERS = Wording("{} to cluster {}", "{} became unassigned", "{} to {}", "cluster")
 FROM_CLUSTERS = Wording("{} from cluster {}", "{} had been unassigned", "{} from {}", "cluster")

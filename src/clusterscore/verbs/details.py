@@ -57,3 +57,9 @@ def pairs_left_out(pairs: Coverage, policy: Policy | None = None) -> list[str]:
             f"Scored {counted(pairs.unassigned, 'id')} with no cluster as {FATES[policy]}."
         )
     return lines
+
+
+ONLY_JUDGED = (
+    "These figures cover only the judged pairs. Wrong merges among the other pairs are not seen, "
+    "so the precision of the whole clustering may be much lower."
+)

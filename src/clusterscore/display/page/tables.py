@@ -3,7 +3,7 @@
 from clusterscore.display.strings import columns
 from clusterscore.display.views import Grid
 
-WIDTHS = (20, 28, 36, 44, 52, 60, 68)  # in em; the style sheet has a rule for each
+WIDTHS = (20, 28, 36, 44, 52, 60, 68, 78, 88, 100)  # in em; the style sheet has a rule for each
 ON_SCREEN = 25  # rows, until the reader asks for all
 ON_PAPER = 60
 WRAPS_AT = 14  # characters that a column of text can shrink to

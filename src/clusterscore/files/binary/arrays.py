@@ -20,7 +20,10 @@ def open_npy(file: File, path: str, *_: object) -> Opened:
         fields = list(array.dtype.names)
         return Opened.of_columns(file, "NumPy array", fields, [array[name] for name in fields])
     if not array.ndim or not array.size:
-        raise InputError(f"{file.title} has the shape {array.shape}, not rows of labels.")
+        raise InputError(
+            f"{file.title} holds an array of shape {array.shape}, which cannot be read as labels.",
+            "Save an array with one label for each item.",
+        )
     if array.ndim == 2 and len(array) == 1:  # a row vector
         array = array[0]
     columns = array.reshape(len(array), -1).T

@@ -33,9 +33,9 @@ def blocks(text: Text, layout: Layout) -> Iterator[str]:
                 f"The header of {text.file.title} occurs again among its rows, as it does when "
                 "files are joined end to end.",
                 f"It reads {quoted(header.strip())}.",
-                "If the labels start again in each part, give the parts as separate files to "
-                "benchmark.",
-                "If a label means the same in every part, delete the repeated headers.",
+                "If each part is a separate dataset, pass the parts as separate files to "
+                "'clusterscore benchmark'.",
+                "If the parts are one dataset, delete the repeated headers.",
             )
         if may_hold_comments and "\n#" in lines:
             _refuse_comments(text, layout, lines)

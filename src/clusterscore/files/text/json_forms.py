@@ -98,8 +98,8 @@ def _open_records(
     nested = list({key for key, kind in entries if kind in ("OBJECT", "ARRAY")})
     if len(nested) == len(names) or any(named(nested, column) for column in wanted):
         raise InputError(
-            f"In {file.title}, {examples(sorted(nested))} holds objects or lists, where each "
-            "record needs one label.",
+            f"Each record needs one label, but {file.title} has lists or objects under "
+            f"{examples(sorted(nested))}.",
             "If pandas saved the file, save it again with to_json(orient='records', lines=True).",
             f"If each list is a group's members, use {option('groups', True)}.",
         )

@@ -80,8 +80,10 @@ class Text:
                     more = stream.read(max(BLOCK, len(rest)))
         except (UnicodeError, LookupError) as error:
             raise InputError(
-                f"{self.file.title} cannot be read as {self.encoding} text ({str(error)[:90]}).",
-                f"Name its encoding with {option('encoding')}.",
+                f"{self.file.title} cannot be read as {self.encoding} text.",
+                f"The decoder reports: {str(error)[:90]}.",
+                "Give the encoding that the file was saved in, such as "
+                f"{option('encoding', 'cp1252')}.",
             ) from None
         if rest:
             yield self._tidied(rest if rest.endswith("\r") else rest + "\n")

@@ -160,10 +160,11 @@ def _refuse_shuffled_numbers(roles: Roles) -> None:
     for source in roles.sources:
         if source.is_file and (place := _shuffled_numbers(roles, source)) is not None:
             raise InputError(
-                f"The column {quoted(source.names[place])} of {source.title} numbers the items, "
-                "but not in the order of its rows.",
-                "If the other file lists the items in the order of those numbers, give its first "
-                f"number with {_numbering()}.",
+                f"It is unclear how to pair the rows: {source.title} numbers its items in the "
+                f"column {quoted(source.names[place])}, out of order, and the other file has no "
+                "ids.",
+                f"If the other file's first row is item 0, use {option('number_from', 0)}. If it "
+                f"is item 1, use {option('number_from', 1)}.",
                 f"If the two files' rows are in the same order, use {option('by_order', True)}.",
             )
 
@@ -223,7 +224,8 @@ def pair(
 
 def no_order() -> InputError:
     return InputError(
-        "A lazy frame's rows have no order, so they cannot be paired or listed by position.",
+        "The rows of a lazy frame (Polars, DuckDB, Dask or Spark) have no fixed order, so they "
+        "need ids.",
         f"Name their id column with {option('id')}, or make all the labels columns of that frame.",
     )
 
@@ -239,7 +241,7 @@ def _ids_beside_links(
         return (Column(source, ROW_NUMBER),)
     if not isinstance(source, Container):
         raise InputError(
-            f"Pairs are joined to the other input by id, but {source.title} has no id column yet.",
+            f"The pairs refer to items by id, but no id column was named for {source.title}.",
             listing(source.names),
             f"Name its id column with {option('id')}.",
         )
@@ -266,8 +268,8 @@ def _beside_ids(sources: Sequence[Source], ids: Ids) -> Ids:
             found[source] = (Column(source, INDEX),) if _carries_ids(source, keys) else keys
             if keys[0].source.own_ids and found[source] is keys:
                 raise InputError(
-                    f"{keys[0].source.title} lists its items in an order of its own, so "
-                    f"{source.title} needs ids too.",
+                    f"{keys[0].source.title} lists its items by id, so it cannot be paired with "
+                    f"{source.title}, which has no ids.",
                     "Pass a dict of id to label. If the positions are the ids, that is "
                     "dict(enumerate(labels)).",
                 )
@@ -339,8 +341,8 @@ def _indexes_differ(own: Source, positional: Source) -> InputError:
         if positional.index is not None and len(positional.index) != len(own.index):
             advice = "If those positions are the ids, pass each Series as .to_dict()."
     return InputError(
-        f"The indexes differ: {own.title} has its own ids, but {positional.title} has only "
-        "positions, so the rows could be paired either way.",
+        f"The indexes differ: {own.title} has ids, but {positional.title} does not. It is unclear "
+        "whether to pair the rows by id or by position.",
         advice,
     )
 

@@ -142,6 +142,8 @@ def _key_name(key: Column) -> str:
     if key.place < 0:
         return "the row number" if key.place == ROW_NUMBER else "the index"
     name = key.source.names[key.place]
+    if name == str(key.place + 1):  # a file with no header
+        return f"column {name}"
     return quoted(name) if name else "the row names"
 
 

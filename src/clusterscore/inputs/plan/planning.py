@@ -49,7 +49,10 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     options = request.options
     by_order = request.options.get("by_order", False)
     if options.get("id") is not None and by_order:
-        raise InputError(f"Pair rows with {option('id')} or {option('by_order', True)}, not both.")
+        raise InputError(
+            f"{option('id')} and {option('by_order', True)} cannot be used together. Choose one "
+            "way to pair the rows."
+        )
     wanted, given = _split_preds(request)
     roles = _open_data(request, wanted, space)
     truth, weights, given = flattened(request.truth, options.get("weights"), given)
@@ -145,7 +148,7 @@ def _with_files_as_data(request: Request) -> Request:
         return request
     if request.many and isinstance(preds, Mapping) and any(map(_is_path, preds.values())):
         raise InputError(
-            "Files are named after themselves, so they cannot be given in a dict.",
+            "A clustering in a file is named after its file, so files cannot be given in a dict.",
             "Give them as a list.",
         )
     files = list(preds) if request.many and isinstance(preds, list | tuple) else [preds]
@@ -210,7 +213,10 @@ def _split_preds(request: Request) -> tuple[list[ColumnName], dict[str, Given]]:
         )
     given = {str(name): labels for name, labels in named}
     if len(given) < len(named):
-        raise InputError("Two clusterings have the same name, once names are written as text.")
+        raise InputError(
+            "Two clusterings have names that read the same, as 1 and '1' do.",
+            "Give each clustering a different name.",
+        )
     if not given:
         raise InputError("There are no clusterings to compare.")
     return [], given
@@ -223,7 +229,9 @@ def _open_data(request: Request, wanted: list[ColumnName], space: Workspace) -> 
     ids = as_list(options.get("id"))
     if data is None:
         if ids:
-            raise InputError(f"{option('id')} names a column of {keyword}, which is not given.")
+            raise InputError(
+                f"{option('id')} names a column, but no frame or file was given in {keyword}."
+            )
         return Roles([])
     inputs = list(data) if isinstance(data, list | tuple) else [data]
     if not inputs or (len(inputs) > 2 and not request.many):
@@ -289,8 +297,9 @@ def _whole_arrays(sources: list[Source]) -> list[Source]:
 def _as_column(title: str, labels: Given, roles: Roles) -> Column:
     if isinstance(labels, Judged):
         raise InputError(
-            f"Judged pairs cannot be {title} here.",
-            "They are a ground truth for evaluate, compare and sweep.",
+            f"The argument {quoted(title)} needs a label for each item, but was given judged "
+            "pairs.",
+            "Judged pairs can only be the ground truth in evaluate, compare and sweep.",
         )
     if isinstance(labels, Links):
         labels = LinkedIds(labels)
@@ -298,7 +307,9 @@ def _as_column(title: str, labels: Given, roles: Roles) -> Column:
         roles.take_ids(labels, labels.own_ids)
         return Column(labels, len(labels.names) - 1)
     if len(roles.sources) > 1:
-        raise InputError(f"With several inputs in {option('data')}, name each column.")
+        raise InputError(
+            f"{option('data')} has several inputs, so please name the column of labels in each."
+        )
     return Column(container_of(title, labels), 0)
 
 

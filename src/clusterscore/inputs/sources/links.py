@@ -66,11 +66,10 @@ class Links:
         if chained.sum() >= max(20, n / 10):
             raise InputError(
                 f"The ids of {self.title} may come from two tables that use the same numbers.",
-                f"Its pairs chain {chained.sum():,} ids into "
-                f"{counted(len(chained), 'large group')}, with up to {chained.max():,} ids that "
-                "are not all linked to each other.",
+                f"Read as one table, the pairs join {chained.sum():,} ids into only "
+                f"{counted(len(chained), 'long chain')}, which is unlikely for true matches.",
                 "If the left and right ids are from different tables, use "
-                f"{option('tables', ('a', 'b'))} for all the links.",
+                f"{option('tables', ('a', 'b'))} for every set of pairs.",
                 f"If they are from one table, use {option('tables', 'one')}.",
             )
 
@@ -85,7 +84,8 @@ def _distinct(ids: Array, title: str) -> tuple[Array, Ints]:
     ):
         missing = sum(map(is_absent, ids.tolist()))
         raise InputError(
-            f"An id is missing {counted(missing, 'time')} in {title}.",
+            f"Every pair needs two ids, but {counted(missing, 'id')} "
+            f"{'is' if missing == 1 else 'are'} missing in {title}.",
             "Leave out the pairs that lack an id.",
         )
     return distinct, (used.cumsum() - 1)[coded.index]

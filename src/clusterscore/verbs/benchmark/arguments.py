@@ -30,12 +30,13 @@ def each_input(
         if not isinstance(methods, Mapping) or set(methods) != set(truth):
             odd = set(methods) ^ set(truth) if isinstance(methods, Mapping) else set(truth)
             raise InputError(
-                "Give the methods as {dataset: {method: runs}}, with the truth's datasets. "
-                f"Only one side has {examples(sorted(odd, key=str))}."
+                "The ground truth and the methods must be given for the same datasets.",
+                f"These datasets are in only one of the two: {examples(sorted(odd, key=str))}.",
+                "Give the methods as {dataset: {method: runs}}.",
             )
         weights = options.get("weights")
         if isinstance(weights, Mapping) and set(weights) != set(truth):
-            raise InputError(f"Give {option('weights')} for each of the truth's datasets.")
+            raise InputError(f"Give {option('weights')} as a dict, with an entry for each dataset.")
         for name in truth:
             own_weights = weights[name] if isinstance(weights, Mapping) else weights
             yield str(name), truth[name], methods[name], options | {"weights": own_weights}
@@ -105,6 +106,8 @@ def columns_by_method(
         if name is not None and places:
             found = {name: places}
         if twice := [x for x, own in found.items() if methods.get(x, own) != own]:
-            raise InputError(f"Two methods are called {examples(twice)}.")
+            raise InputError(
+                f"Two methods are called {examples(twice)}. Give each method a different name."
+            )
         methods |= found
     return methods

@@ -70,7 +70,7 @@ def batches_of(
         columns |= dict.fromkeys(dataset.names)
     if unmatched := [glob for glob in asked if not named(list(columns), glob, glob=True)]:
         raise InputError(
-            f"No column of a clustering has the name {examples(unmatched)}.",
+            f"No column of clusters matches {examples(unmatched)}.",
             f"The clusterings are {examples(columns, 10)}.",
         )
     if len({x.weights_are == "sizes" for batch in found for x in batch.tables}) > 1:

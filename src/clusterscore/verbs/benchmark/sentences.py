@@ -135,8 +135,8 @@ def _scope(study: Study) -> str:
         return "The test assumes that the datasets are independent of each other."
     these = "this dataset" if len(study.datasets) == 1 else f"these {len(study.datasets)} datasets"
     return (
-        f"This ranking applies only to {these}. Generalising to new ones takes at least "
-        f"{FEWEST_DATASETS}."
+        f"This ranking applies only to {these}. Generalising to new datasets takes at least "
+        f"{FEWEST_DATASETS} of them."
     )
 
 
@@ -147,14 +147,16 @@ def study_notes(study: Study) -> list[Note]:
         found.append(
             Note(
                 "no_truth",
-                f"Left out {examples(study.left_out, 10)}, where no item has a ground-truth label.",
+                "These datasets were left out, because they have no ground-truth labels: "
+                f"{examples(study.left_out, 10)}.",
             )
         )
     for i, method in enumerate(study.methods[study._ranked :], study._ranked):
         found.append(
             Note(
                 "not_ranked",
-                f"{quoted(method.name)} is not ranked, because it has no clustering of "
+                f"{quoted(method.name)} is not ranked, because it has no result for these "
+                "datasets: "
                 f"{examples(study._lacked(i), 6)}.",
             )
         )

@@ -92,7 +92,8 @@ class Ranking:
             notes.append(
                 Note(
                     "no_error",
-                    f"No test against {names[best]} was made for {who}, because {reason}.",
+                    f"The lead of {names[best]} over {who} was not tested for significance, "
+                    f"because {reason}.",
                 )
             )
         return rows, notes

@@ -57,13 +57,11 @@ def summary(ranking: Comparison) -> str:
         answer += f", and {lead}{rivals} is statistically significant"
     else:
         return f"{answer}."
-    sampled = (
-        "items"
-        if isinstance(report, CompleteReport)
-        else "pairs"
-        if isinstance(report, JudgedReport)
-        else "classes"
-    )
+    sampled = "items"
+    if isinstance(report, JudgedReport):
+        sampled = "pairs"
+    elif isinstance(report, ClassSampleReport):
+        sampled = "classes"
     sentences = [
         f"{answer}.",
         f"The test allows for the sampling of {sampled}, but not for random seeds. To compare "
@@ -119,6 +117,6 @@ def _other_choices(ranking: Comparison) -> Iterator[Note]:
     if may_differ and (name := rival(beyond_chance)):
         yield Note(
             "chance_differs",
-            f"These clusterings have different chance levels. {name} would win if each score were "
-            "adjusted for its own chance level.",
+            "Random clusters score higher for some of these clusterings than for others, because "
+            f"their cluster sizes differ. After adjusting for that, {name} would win.",
         )

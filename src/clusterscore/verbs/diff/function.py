@@ -30,7 +30,7 @@ def diff(
     `ignore`, `noise` and `unassigned` apply to both sides alike.
 
     >>> diff(list("aaaabb"), [1, 1, 2, 2, 3, 3]).summary()
-    'Of 2 old clusters, 1 split into 2 and 1 stayed the same.'
+    'Of 2 old clusters, 1 split (into 2 new clusters) and 1 stayed the same.'
     """
     options = Options(
         data=data,

@@ -4,9 +4,10 @@ import numpy as np
 
 from clusterscore.display.strings import listed
 from clusterscore.errors import counted, number, quoted
+from clusterscore.table.labels import Ints
 from clusterscore.verbs import presenting
 from clusterscore.verbs.details import FATES
-from clusterscore.verbs.diff.change import KINDS, Change
+from clusterscore.verbs.diff.change import KINDS, Change, Kind
 from clusterscore.verbs.notes import Note, about_options, choose
 
 
@@ -36,26 +37,23 @@ def details(change: Change) -> list[str]:
     return lines
 
 
+def _counts_by_kind(change: Change, events: Ints) -> dict[Kind, int]:
+    counts = np.bincount(change._kinds[events], minlength=len(KINDS))
+    return dict(zip(KINDS, counts.tolist(), strict=True))
+
+
 @presenting.summary.register(Change)
 def summary(change: Change) -> str:
-    old = dict(
-        zip(
-            KINDS,
-            np.bincount(change._kinds[change._event_of_old], minlength=len(KINDS)).tolist(),
-            strict=True,
-        )
-    )
-    new = dict(
-        zip(
-            KINDS,
-            np.bincount(change._kinds[change._event_of_new], minlength=len(KINDS)).tolist(),
-            strict=True,
-        )
-    )
+    old = _counts_by_kind(change, change._event_of_old)
+    new = _counts_by_kind(change, change._event_of_new)
+
+    def into(kind: Kind) -> str:
+        return f"(into {counted(new[kind], 'new cluster')})"
+
     fates = {
-        f"split into {new['split']:,}": old["split"],
-        f"merged into {new['merged']:,}": old["merged"],
-        f"regrouped into {new['regrouped']:,}": old["regrouped"],
+        f"split {into('split')}": old["split"],
+        f"merged {into('merged')}": old["merged"],
+        f"both split and merged {into('regrouped')}": old["regrouped"],
         "dissolved into other clusters": old["dissolved"],
         "more than doubled with items from other clusters": old["gathered"],
         "stayed the same" if not change.strays else "stayed mostly the same": old["same"],
@@ -72,8 +70,8 @@ def summary(change: Change) -> str:
         )
     if change.strays:
         sentences.append(
-            f"{counted(change.strays, 'item')} moved in numbers too small to count as a split or "
-            "a merge."
+            f"Apart from that, {counted(change.strays, 'item')} changed cluster, in groups that "
+            "were each too small to count as a split or a merge."
         )
     for n, what in (change.added, "added"), (change.removed, "removed"):
         if n:

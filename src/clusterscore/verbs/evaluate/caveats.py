@@ -137,10 +137,12 @@ def about_rows(report: Report) -> Iterator[Note]:
     ):
         yield Note(
             "hidden_merges",
-            "The scored clusters also hold "
-            f"{counted(census.hidden, f'unlabelled {census.unit}')}, which the scores ignore. If "
-            "you labelled whole classes, those are wrong merges, and "
-            f"{option('sample', 'classes')} counts them.",
+            f"The scores ignore {counted(census.hidden, f'unlabelled {census.unit}')} in the same "
+            "clusters as the labelled ones. "
+            "If the labelled rows were picked at random, as by to-label, use "
+            f"{option('sample', 'within_clusters')} to estimate the whole clustering. "
+            f"If you labelled every member of some classes, use {option('sample', 'classes')} to "
+            "count the unlabelled rows as wrong merges.",
         )
     yield from about_options(selection.unmatched)
 

@@ -68,7 +68,9 @@ class CompleteReport(Report, samples=[None, "rows"]):
             return scores, []
         reason = "matching clusters to classes could take minutes" if fits else TOO_MANY_CELLS
         message = f"These measures are left out, because {reason}: {', '.join(slow)}."
-        advice = " To compute one anyway, ask for it by name." if fits else ""
+        advice = (
+            f" To compute one anyway, ask for it by name, as in report.{slow[0]}." if fits else ""
+        )
         return scores, [Note("costly_matching", message + advice)]
 
     def _own_json(self) -> tuple[Json, list[Note]]:
@@ -81,8 +83,8 @@ class CompleteReport(Report, samples=[None, "rows"]):
         notes = []
         if len(clusters) < self.k:
             message = (
-                f"Only {len(clusters):,} clusters are listed, because one record stands for all "
-                "the outliers of a class."
+                f"Only {len(clusters):,} clusters are listed. There are too many outliers to list "
+                "each as a cluster, so those of each class share one entry."
             )
             notes.append(Note("folded_singletons", message))
         return {"clusters": clusters, "classes": classes}, notes

@@ -57,5 +57,8 @@ class ClassSampleReport(Report, samples=["classes", "classes_by_size"]):
 
     def _own_json(self) -> tuple[Json, list[Note]]:
         classes = records.as_dicts(Class, records.class_columns(self._selection.scored))
-        message = "No clusters are listed, because a sample of classes does not show their purity."
+        message = (
+            "No clusters are listed, because a cluster's purity cannot be estimated when only "
+            "some classes are labelled."
+        )
         return {"classes": classes}, [Note("no_records", message)]

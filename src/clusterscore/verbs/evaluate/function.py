@@ -117,9 +117,9 @@ def evaluate(
 
         if segments is not None:
             raise InputError(
-                f"{option('per')} scores parts separately, and {option('segments')} keeps the "
-                "clusters whole.",
-                "Use one or the other.",
+                f"{option('per')} and {option('segments')} cannot be used together.",
+                f"Use {option('per')} if each part is a separate dataset, and "
+                f"{option('segments')} to break down the scores of one clustering.",
             )
         return parts_of(Request(truth, pred, options, per=as_columns(per, options)), show, average)
     if average != "datasets" or show is not None:

@@ -5,7 +5,7 @@ from clusterscore.errors import counted, number, quoted
 from clusterscore.measures import shuffled
 from clusterscore.stats.interval import Interval, limits
 from clusterscore.verbs import counted_parts, presenting
-from clusterscore.verbs.details import FATES, pairs_left_out, rows_left_out, subject
+from clusterscore.verbs.details import FATES, ONLY_JUDGED, pairs_left_out, rows_left_out, subject
 from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.from_classes import ClassSampleReport
 from clusterscore.verbs.evaluate.from_pairs import JudgedReport
@@ -111,8 +111,8 @@ def _largest_error(report: Report) -> str:
         )
         return f"The largest error is {which}, which mixes {first} with {listed(others)}."
     return (
-        f"The largest error is the class {quoted(str(klass.label))}, which is split over "
-        f"{klass.spans:,} clusters. Its largest part is only {amount(klass.size - split_off)} of "
+        f"The largest error is a split: the class {quoted(str(klass.label))} is spread over "
+        f"{klass.spans:,} clusters. Its largest part has {amount(klass.size - split_off)} of "
         f"its {amount(klass.size)}{'' if table.items else ' items'}."
     )
 
@@ -202,17 +202,17 @@ def judged_summary(report: JudgedReport) -> str:
             f"true matches (precision {number(report.pair_precision)})."
         )
     else:
-        sentences.append("None of the judged pairs shares a cluster.")
+        sentences.append("Precision is undefined, because no judged pair shares a cluster.")
     if x.in_class:
         sentences.append(
             f"Of the judged pairs that match, {x.in_both:,} of {x.in_class:,} share a cluster "
             f"(recall {number(report.pair_recall)})."
         )
     else:
-        sentences.append("No pair was judged to match.")
+        sentences.append("Recall is undefined, because no pair was judged to match.")
     return " ".join(
         [
             *sentences,
-            "The scores of all pairs may differ, unless the judged ones were chosen at random.",
+            ONLY_JUDGED,
         ]
     )

@@ -57,5 +57,7 @@ class ClusterSampleReport(Report, samples=["within_clusters"]):
         return self._sample.floor
 
     def _own_json(self) -> tuple[Json, list[Note]]:
-        message = "No clusters or classes are listed, because only some of their rows are labelled."
+        message = (
+            "No clusters or classes are listed, because only a sample of the rows is labelled."
+        )
         return {}, [Note("no_records", message)]

@@ -1,5 +1,6 @@
 """What the scores of overlapping groups say in words."""
 
+from clusterscore.display.strings import percent
 from clusterscore.errors import counted, number
 from clusterscore.measures import overlapping
 from clusterscore.verbs import presenting
@@ -32,7 +33,7 @@ def summary(covers: Covers) -> str:
     exact = int((f1 == 1).sum())
     missed = int((f1 < 0.5).sum())
     found = (
-        f"{exact:,} of {counted(covers.n_classes, 'class')} "
+        f"Of {counted(covers.n_classes, 'class')}, {exact:,} "
         f"{'matches' if exact == 1 else 'match'} a cluster exactly"
     )
     if missed:
@@ -40,8 +41,8 @@ def summary(covers: Covers) -> str:
             f", and {missed:,} {'has' if missed == 1 else 'have'} no close match (F1 below 0.5)"
         )
     return (
-        f"Purity is {number(covers.purity)} at k = {covers.k:,}: that share of the clusters' "
-        "members belong to their cluster's most common class. "
+        f"Purity is {number(covers.purity)} at k = {covers.k:,}: {percent(covers.purity)} of the "
+        "clusters' members belong to their cluster's most common class. "
         f"Random clusters would score about {number(covers.chance('purity'))}, and one big "
         f"cluster {number(covers.floor)}. {found}."
     )
@@ -59,8 +60,8 @@ def notes(covers: Covers) -> list[Note]:
         found.append(
             Note(
                 "repeated_members",
-                f"An item was listed again in the same group {counted(given.repeats, 'time')}. "
-                "Each item counts once in a group.",
+                f"Ignored {counted(given.repeats, 'duplicate')}, where a group listed the same "
+                "item more than once.",
             )
         )
     if not covers._has_quick_pairs:
@@ -69,7 +70,7 @@ def notes(covers: Covers) -> list[Note]:
                 "costly_pairs",
                 "Omega and B-cubed are left out, because they would have to visit over "
                 f"{overlapping.USUAL_WORK:,} pairs of items. To compute one anyway, ask for it by "
-                "name.",
+                "name, as in covers.omega.",
             )
         )
     return found

@@ -94,8 +94,7 @@ class Sweep(Result):
             if (highest := self[name][allowed].max()) < least:
                 raise InputError(
                     f"No cut meets every bound in {option('at_least')}.",
-                    f"The highest {name} that can be had is {highest:.6g}, which is below "
-                    f"{least:g}.",
+                    f"The highest {name} of any cut is {highest:.6g}, which is below {least:g}.",
                     "Lower that bound.",
                 )
             allowed &= self[name] >= least

@@ -120,8 +120,9 @@ def of_a_sample(classes: Ints, forest: Forest, sizes: Ints, by_size: bool) -> di
     stops, stop_of_cut = np.unique(np.searchsorted(touching, forest.merges), return_inverse=True)
     if len(stops) * len(items) > MAX_SAMPLED_WORK:
         raise InputError(
-            f"{len(stops):,} cuts change the clusters of {len(items):,} labelled items. With "
-            f"{option('sample')}, their product can be at most {MAX_SAMPLED_WORK:,}.",
+            f"This sweep is too large for {option('sample')}: it has {len(stops):,} cuts to "
+            f"estimate on {len(items):,} labelled items, and cuts times items can be at most "
+            f"{MAX_SAMPLED_WORK:,}.",
             "Round the scores, or leave out the links with the lowest scores.",
         )
     members = {item: np.array([i]) for i, item in enumerate(items.tolist())}

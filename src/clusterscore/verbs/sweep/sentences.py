@@ -6,7 +6,7 @@ from clusterscore.errors import counted, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.stats.interval import limits
 from clusterscore.verbs import presenting
-from clusterscore.verbs.details import subject
+from clusterscore.verbs.details import ONLY_JUDGED, subject
 from clusterscore.verbs.sweep.curve import Sweep
 from clusterscore.verbs.sweep.truths import JudgedPairs
 
@@ -45,6 +45,8 @@ def summary(curve: Sweep) -> str:
     sentences = [_answer(curve)]
     if curve._ids is not None or not curve._has_purity or curve.at_least:
         sentences.append(_precision_and_recall(curve))
+    if isinstance(curve._truth, JudgedPairs):
+        sentences.append(ONLY_JUDGED)
     sentences.append(
         "This cut was chosen on these labels, so expect slightly lower scores on new data."
     )
