@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Formats that keep replaced files beside live ones, and what marks each.
 VERSIONED = {"Delta": "_delta_log", "Hudi": ".hoodie", "Iceberg": "metadata/*.metadata.json"}
 FIRST_PART = re.compile(r"(?i).*(part|chunk|shard).*|\D*0+(\D.*)?")
+NAMED_PART = re.compile(r"(?i).*(part|chunk|shard)\W?\d")
 
 
 def open_folder(file: File, open_part: Callable[[File], Opened], space: Workspace) -> Opened:
@@ -31,6 +32,7 @@ def open_folder(file: File, open_part: Callable[[File], Opened], space: Workspac
     paths = sorted(_files(file.path, ()), key=lambda x: re.sub(r"\d+", lambda n: n[0].zfill(20), x))
     keys = {path: _keys(os.path.relpath(path, file.path)) for path in paths}
     if parts := {path: keys[path] for path in paths if _is_parquet(path)}:
+        _refuse_other_parts(file, [path for path in paths if path not in parts])
         return _joined(
             file.with_own_nulls(), [(run, {}) for run in parquet.open_parts(file, parts, space)]
         )
@@ -56,6 +58,16 @@ def open_folder(file: File, open_part: Callable[[File], Opened], space: Workspac
     if not opened:
         raise InputError(f"{file.title} has no rows in any part.")
     return _joined(file, opened)
+
+
+def _refuse_other_parts(file: File, others: list[str]) -> None:
+    for path in filter(os.path.getsize, others):
+        if NAMED_PART.match(name := os.path.basename(path)):
+            raise InputError(
+                f"The parts of {file.title} are not one table.",
+                f"It holds Parquet files, but {name} is not one.",
+                "Save that part as Parquet, or move it out of the folder.",
+            )
 
 
 def _refuse_versioned(file: File) -> None:

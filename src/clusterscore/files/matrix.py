@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from clusterscore.errors import InputError, examples, header_advice, quoted
+from clusterscore.errors import InputError, examples, header_advice, option, quoted
 from clusterscore.files.opened import Opened
 from clusterscore.files.text.header import USUAL_NAME, shape
 from clusterscore.rules.cells import as_text
 from clusterscore.table.labels import as_number, objects
 from clusterscore.table.totals import without_totals
+
+MOST_COUNTED_BY_CHANCE = 4  # a short row of counts may happen to run 1, 2, 3
 
 
 def as_cells(table: Opened) -> Opened:
@@ -75,7 +77,7 @@ def _has_header(row: list[str], has_row_names: bool, title: str) -> bool:
     if corner == "" or _has_words(cells) or USUAL_NAME.fullmatch(corner or ""):
         return True
     is_numbered = any(cells == [str(x + i) for i in range(len(cells))] for x in (-1, 0, 1))
-    if has_row_names and is_numbered and len(cells) > 2:
+    if has_row_names and is_numbered and len(cells) > MOST_COUNTED_BY_CHANCE:
         return True
     if len(set(cells)) < len(cells) or not (has_row_names or is_numbered):  # names do not repeat
         return False
@@ -91,7 +93,8 @@ def _count(cell: str, title: str) -> int:
     if number is None or not 0 <= number < 2**63 or number % 1:
         raise InputError(
             f"A contingency table must hold whole numbers of 0 or more, but {title} holds "
-            f"{quoted(cell)}.",
+            f"{quoted(cell)}.f",
             "Correct that entry.",
+            f"If the file has a row for each item, leave out {option('matrix')}.",
         )
     return int(number)

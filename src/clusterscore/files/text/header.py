@@ -15,6 +15,7 @@ from clusterscore.files.columns import named, position
 from clusterscore.files.file import BLANKS, ColumnName, File
 from clusterscore.files.text import habits
 from clusterscore.files.text.dialect import Head, filled_width, splittings, without_names
+from clusterscore.rules import marks
 from clusterscore.table.labels import FRACTION, as_number
 
 Vote: TypeAlias = Literal["header", "perhaps header", "data", "surely data"] | None
@@ -22,7 +23,7 @@ Vote: TypeAlias = Literal["header", "perhaps header", "data", "surely data"] | N
 TITLES = 20  # rows that may stand above a header for which no name was given
 VOTERS = 50  # columns
 USUAL_NAME = re.compile(r"(?i)(true_?|pred_?)?(labels?|class|cluster|truth|pred|prediction)(_?id)?")
-NO_GROUP = re.compile(r"(?i)noise|none|outlier|other|un(known|assigned|labell?ed|clustered)|[-?*.]")
+NO_GROUP = re.compile("|".join([*sorted(marks.OUTLIERS), "other", "[-?*.]"]), re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,33 @@ def _by_names(heads: list[Head], names: list[ColumnName]) -> Layout | None:
                 elif row[0].startswith(("#", "//")):
                     commented.append(i)
                 else:
+                    _refuse_data_above(head, i)
                     return _with_header(head, i)
         if commented:
             return _with_header(head, commented[0])
     return _with_header(*misfits[0]) if misfits else None
+
+
+def _refuse_data_above(head: Head, header: int) -> None:
+    """Sorting a file's lines moves its header among the rows. Labels recur, and titles do not."""
+    above = [
+        head.rows[i]
+        for i in range(header)
+        if any(head.rows[i]) and _is_full(head, i) and not habits.is_comment(head, i)
+    ]
+    seen = Counter(cell for row in above + head.rows[header + 1 :] for cell in enumerate(row))
+    recurs = [[seen[cell] > 1 for cell in enumerate(row) if cell[1]] for row in above]
+    if len(above) == 1:
+        is_data = head.width > 1 and all(recurs[0])
+    else:
+        is_data = sum(map(any, recurs)) > len(above) / 2
+    if is_data:
+        raise InputError(
+            f"The header of {head.file.title} is on line {head.starts[header] + 1}, but there are "
+            "rows of data above it.",
+            f"One of them reads {examples(above[0], 6)}.",
+            "Move the header to the top, or delete the rows above it if they are not data.",
+        )
 
 
 def _spans_table(head: Head, i: int) -> bool:
