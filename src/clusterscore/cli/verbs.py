@@ -24,7 +24,8 @@ class Job:
 
 
 def _file(args: Namespace, path: str, side: str, **instead: Any) -> "cs.File":
-    headed = ("both", side) if len(args.files) > 1 else ("both", "truth", "pred")
+    has_two_sides = len(args.files) > 1 and args.command != "benchmark"
+    headed = ("both", side) if has_two_sides else ("both", "truth", "pred")
     form = getattr(args, f"{side}_format")
     return cs.read(
         path,
@@ -235,7 +236,9 @@ def to_label(args: Namespace) -> tuple[str, str]:
         words += ["--id", title] if title == column else ["--truth-id", title, "--pred-id", column]
     if not rows.id_columns:
         words += ["--truth-id", rows.id_titles[0], "--number-from", "0"]
-    for name in "noise", "na", "unassigned", "similar":
+    if args.header:  # the sheet always has one
+        words += ["--header", "truth" if args.header == "none" else "both"]
+    for name in "noise", "na", "unassigned", "similar", "sheet":
         if (given := getattr(args, name)) is not None:
             words += [
                 f"--{name}={value}" for value in (given if isinstance(given, list) else [given])

@@ -65,7 +65,8 @@ def brief(value: float) -> str:
     """999, 1.2k, 45M."""
     if value < 999.5:
         return f"{value:.3g}"
-    power = min((len(str(round(value))) - 1) // 3, 5)
+    rounded = round(float(f"{value:.3g}"))
+    power = min((len(str(rounded)) - 1) // 3, 5)
     scaled = value / 1000**power
     return f"{scaled:.{int(scaled < 9.95)}f}{' kMGTP'[power]}"
 

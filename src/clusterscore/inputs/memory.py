@@ -24,9 +24,9 @@ from clusterscore.inputs.sources.ids import (
     is_absent,
 )
 from clusterscore.inputs.sources.source import Container, Source
-from clusterscore.rules import lookalikes
+from clusterscore.rules import lookalikes, marks
 from clusterscore.rules.lookalikes import Unmatched
-from clusterscore.table.labels import MISSING_TEXTS, Array, Coded, Ints, ranks
+from clusterscore.table.labels import Array, Coded, Ints, ranks
 from clusterscore.table.tally import SAMPLE, WrongGuess
 from clusterscore.table.threads import BLOCK, side_by_side
 
@@ -202,9 +202,7 @@ def _components(column: Coded, rows: Ints, ids: Array) -> Coded:
         order = np.argsort(ids)
         return Coded(ranks(order)[codes], ids[order])
     # Numbers stand in for ids that are no labels, or that a rule would read as noise or unknown.
-    are_names = all(
-        type(x) is str and x[:1] not in "-\u2212" and x not in MISSING_TEXTS for x in ids.tolist()
-    )
+    are_names = set(map(type, ids.tolist())) == {str} and not marks.suspects(ids).any()
     return Coded(codes, ids if are_names else np.arange(len(ids)))
 
 

@@ -24,15 +24,25 @@ class Shared:
     removed: int
     left_out: int  # ignored, dropped as noise, or on neither side
     noisy: int  # the shared items that are noise on some side
+    to_noise: int  # those that are noise only on the new side
+    from_noise: int
 
 
-def shared(counted_table: Table, rules: Rules) -> Shared:
+def shared(counted_table: Table, rules: Rules, gaps_are_noise: bool) -> Shared:
+    """A missing label means that the item was added or removed, unless `gaps_are_noise`."""
     old, new = sides = counted_table.classes, counted_table.clusters
-    not_old, not_new = (is_none(side.labels)[side.of_cell] for side in sides)
-    is_noise = [rules.noisy(side.labels) for side in sides]
-    noisy = is_noise[0][old.of_cell] | is_noise[1][new.of_cell]
+    is_noise = [
+        rules.no_cluster(x.labels) if gaps_are_noise else rules.noisy(x.labels) for x in sides
+    ]
+    was_noise = is_noise[0][old.of_cell]
+    is_noise_now = is_noise[1][new.of_cell]
+    noisy = was_noise | is_noise_now
+    not_old = is_none(old.labels)[old.of_cell] & ~was_noise
+    not_new = is_none(new.labels)[new.of_cell] & ~is_noise_now
     ignoring = replace(rules, ignore=None if rules.ignore is UNSET else rules.ignore)
     unknown = ignoring.unknown(old.labels)[old.of_cell] | ignoring.unknown(new.labels)[new.of_cell]
+    if gaps_are_noise:
+        unknown &= ~noisy
     kept = ~unknown & ~(noisy & (rules.unassigned == "drop"))
     masks = not_old & ~not_new, not_new & ~not_old, ~kept, ~unknown & noisy
     added, removed, others, noise = (int(counted_table.counts @ mask) for mask in masks)
@@ -66,7 +76,10 @@ def shared(counted_table: Table, rules: Rules) -> Shared:
     clusters = replace(table.clusters, labels=new_names[table.clusters.labels])
     table = replace(table, classes=classes, clusters=clusters)
     empty = counted_table.sizes.empty if counted_table.sizes else 0
-    return Shared(table, cell_of, added, removed, others - added - removed + empty, noise)
+    to_noise = int(counted_table.counts @ (kept & is_noise_now & ~was_noise))
+    from_noise = int(counted_table.counts @ (kept & was_noise & ~is_noise_now))
+    left_out = others - added - removed + empty
+    return Shared(table, cell_of, added, removed, left_out, noise, to_noise, from_noise)
 
 
 def _regrouped(side: Groups, is_noise: Mask, cells: Ints, rules: Rules) -> tuple[Coded, Array]:

@@ -119,12 +119,13 @@ class ClusterSample:
 
     @property
     def floor(self) -> float:
-        """The largest class's share, with each labelled row weighed by the rows that it stands
-        for.
-        """
+        """The largest class's share of all rows. Singletons with no label add to no class."""
         table = self.labelled
         shares = table.amounts * (self.weights / self.m)[table.clusters.of_cell]
-        return float(np.bincount(table.classes.of_cell, shares).max(initial=0))
+        classes = table.classes.labels[table.classes.of_cell]
+        alone = self.labelled_singletons / max(self.labelled_singletons.sum(), 1)
+        others = np.bincount(classes, shares, len(alone))
+        return float((self.singletons * alone + (1 - self.singletons) * others).max(initial=0))
 
     def chance(self) -> float | None:
         """The same estimate of purity, averaged over permutations of the labelled rows' classes."""

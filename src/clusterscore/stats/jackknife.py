@@ -87,7 +87,10 @@ def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     if reason := why_no_error(measure, table):
         return reason
     if measure.family is ADJUSTED_INFORMATION:  # in a population, chance adjusts nothing
-        measure = MEASURES["nmi"]
+        found = interval(MEASURES["nmi"], table, level)
+        if isinstance(found, str):
+            return found
+        return replace(found, low=min(found.low, measure.score(table)))
     if table.trivial or measure.score(table) in (0, measure.high):
         return "the score is at the end of its range, where the sample shows no variation"
     table = _with_cells_for(measure, table)

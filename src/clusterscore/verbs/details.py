@@ -28,7 +28,7 @@ def what_was_read(origin: Origin) -> list[str]:
 
 
 def rows_left_out(
-    rows: Coverage, unit: str = "row", ignored: object = UNSET, has_empty: bool = False
+    rows: Coverage, unit: str = "row", ignored: object = UNSET, empty: int = 0
 ) -> list[str]:
     if rows.read == rows.scored:
         return []
@@ -38,7 +38,8 @@ def rows_left_out(
     fates = {
         "were scored": rows.scored,
         f"had no ground-truth label{labels}": rows.no_truth,
-        f"were dropped for having no cluster{' or a size of 0' if has_empty else ''}": rows.dropped,
+        "were dropped for having no cluster": rows.dropped - min(empty, rows.dropped),
+        "were dropped for having a size of 0": min(empty, rows.dropped),
     }
     phrases = [
         f"{n:,} {fate.replace('were', 'was', 1) if n == 1 else fate}"
@@ -51,12 +52,17 @@ def rows_left_out(
 def pairs_left_out(pairs: Coverage, policy: Policy | None = None) -> list[str]:
     lines = []
     if pairs.no_truth:
-        lines.append(f"Left out {counted(pairs.no_truth, 'pair')} with no judgement.")
-    if pairs.unassigned and policy in ("cluster", "singletons"):
         lines.append(
-            f"Scored {counted(pairs.unassigned, 'id')} with no cluster as {FATES[policy]}."
+            f"Left out {counted(pairs.no_truth, 'pair')} with no judgement, or with the same id "
+            "twice."
         )
-    return lines
+    return lines + unassigned_rows(pairs.unassigned, "id", policy)
+
+
+def unassigned_rows(n: int, unit: str, policy: Policy | None) -> list[str]:
+    if not n or policy is None or policy == "drop":
+        return []
+    return [f"Scored {counted(n, unit)} with no cluster as {FATES[policy]}."]
 
 
 ONLY_JUDGED = (

@@ -9,6 +9,7 @@ from clusterscore.display import paper
 from clusterscore.errors import InputError, option
 from clusterscore.measures.catalogue import MEASURES, measure
 from clusterscore.rules.rows import as_list
+from clusterscore.stats.interval import LEVEL
 from clusterscore.verbs import presenting
 
 Show: TypeAlias = str | Sequence[str] | None
@@ -110,7 +111,9 @@ def column_of(
     return marked + entries[ranked:]
 
 
-def caption(blocks: Sequence[paper.Block], style: paper.Style, tested: str) -> str:
+def caption(
+    blocks: Sequence[paper.Block], style: paper.Style, tested: str, level: float = LEVEL
+) -> str:
     """A sentence for each mark that the table uses. `tested` says what the verdicts are about."""
     entries = [entry for block in blocks for row in block.rows for entry in row]
     places = {entry.place for entry in entries}
@@ -122,7 +125,7 @@ def caption(blocks: Sequence[paper.Block], style: paper.Style, tested: str) -> s
         "Bold marks the best in a column.": "best" in places,
         "An underline marks the second best.": "second" in places,
         f"A dagger (†) means significantly worse than the best {tested}, "
-        "at the 0.05 level.": paper.WORSE in verdicts,
+        f"at the {level} level.": paper.WORSE in verdicts,
         f"Italics mean not significantly worse than the best {tested}.": paper.NOT_WORSE
         in verdicts,
         "The other differences were not tested for significance.": is_tested

@@ -15,7 +15,7 @@ class Judged:
 
     pairs: Links
     is_match: Mask
-    unjudged: int  # pairs whose judgement is missing
+    unjudged: int  # pairs whose judgement is missing, or that have the same id twice
 
     @classmethod
     def of(cls, pairs: Links, verdicts: Floats) -> "Judged":
@@ -43,7 +43,8 @@ class Judged:
         used, ends = np.unique(np.concatenate(np.divmod(kept, n)), return_inverse=True)
         left, right = ends.reshape(2, -1)
         distinct = replace(pairs, ids=pairs.ids[used], left=left, right=right)
-        return cls(distinct, np.arange(len(kept)) < len(matches), len(np.unique(keys)) - len(kept))
+        unjudged = len(np.unique(keys)) - len(kept) + int((~is_pair).sum())
+        return cls(distinct, np.arange(len(kept)) < len(matches), unjudged)
 
     @property
     def matches(self) -> Links:

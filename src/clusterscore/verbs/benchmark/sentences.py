@@ -44,8 +44,12 @@ def details(study: Study) -> list[str]:
     origin = replace(study._batches[0].origin, reading=study.reading)
     rows = Coverage(*np.sum([astuple(rules.coverage(x.census)) for x in tables], axis=0).tolist())
     lines = what_was_read(origin)
-    lines += rows_left_out(rows, tables[0].census.unit, rules.ignore)
-    if rules.unassigned in ("cluster", "singletons"):
+    lines += rows_left_out(
+        rows, tables[0].census.unit, rules.ignore, sum(x.census.empty for x in tables)
+    )
+    if rules.unassigned in ("cluster", "singletons") and any(
+        x.census.unassigned for x in study._tables
+    ):
         lines.append(f"Items with no cluster were scored as {FATES[rules.unassigned]}.")
     if tables[0].weights_are:
         lines.append(f"The weights are {tables[0].weights_are}.")

@@ -136,10 +136,14 @@ class Study(Result, HasSheet):
 
     @property
     def _dropped_from(self) -> list[Selected]:
-        """The tables of one run of the best method, which are of the same rows as any other's."""
-        return [
-            x for batch in self._batches for x in next(iter(batch.runs[self.best].values())).tables
-        ]
+        """The tables of the best method's fullest run, which are of the same rows as any
+        other's.
+        """
+        fullest = (
+            max(batch.runs[self.best].values(), key=lambda run: run.has_dataset.sum())
+            for batch in self._batches
+        )
+        return [table for run in fullest for table in run.tables]
 
     @cached_property
     def _range_of_k(self) -> tuple[int, int]:

@@ -74,7 +74,11 @@ class Comparison(Result, HasSheet):
         """How each close rival splits and merges the clusters of the best."""
         best = self.reports[self.best]
         rules = replace(best._selection.rules, ignore=None)
-        return {x: Change(table, rules, best.origin) for x, table in self._against_best.items()}
+        gaps_are_noise = rules.unassigned in ("cluster", "singletons")  # as they were scored
+        return {
+            x: Change(table, rules, best.origin, gaps_are_noise)
+            for x, table in self._against_best.items()
+        }
 
     def to_dict(self) -> Json:
         self._find_chances()

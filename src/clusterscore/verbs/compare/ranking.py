@@ -53,6 +53,10 @@ def critical_value(level: float, candidates: int) -> float:
     return jackknife.normal_quantile(1 - level / max(candidates * (candidates - 1), 2))
 
 
+def level_for(report: Report) -> float:
+    return SAMPLE_LEVEL if isinstance(report, ClassSampleReport) else LEVEL
+
+
 @dataclass(frozen=True)
 class Ranking:
     dataset: Dataset
@@ -75,7 +79,7 @@ class Ranking:
         # Copies of a candidate, and candidates with no chance of being best, are no contenders.
         distinct = {(gaps[i], errors[i]) for i in errors}
         screen = critical_value(HOPELESS, len(distinct))
-        level = SAMPLE_LEVEL if isinstance(self.reports[best], ClassSampleReport) else LEVEL
+        level = level_for(self.reports[best])
         z = critical_value(level, sum(gap <= screen * se for gap, se in distinct))
         rows = []
         for i in order:

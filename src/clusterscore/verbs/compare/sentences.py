@@ -107,10 +107,9 @@ def _other_choices(ranking: Comparison) -> Iterator[Note]:
             "classes more weight than ARI does.",
         )
     if name := rival(lambda report: report.purity):
-        yield Note(
-            "purity_differs",
-            f"{name} has the highest purity, but purity does not penalise splitting a class.",
-        )
+        purest = max(ranking.reports.values(), key=lambda report: (report.purity, report.k))
+        why = ", but purity does not penalise splitting a class" if purest.k > best.k else ""
+        yield Note("purity_differs", f"{name} has the highest purity{why}.")
     may_differ = (
         best._selection.weights_are == "sizes" or by.favours_splitting or not by.ranks_across_k
     )

@@ -15,6 +15,7 @@ from clusterscore.table.labels import Array
 from clusterscore.verbs import presenting, sheets
 from clusterscore.verbs.compare import sentences
 from clusterscore.verbs.compare.comparison import Comparison
+from clusterscore.verbs.compare.ranking import level_for
 from clusterscore.verbs.details import what_was_read
 from clusterscore.verbs.diff import views as change_views
 from clusterscore.verbs.evaluate import views as report_views
@@ -182,6 +183,7 @@ def sheet(ranking: Comparison, names: list[str], wide: bool, style: paper.Style)
         blocks,
         style,
         f"in {MEASURES[ranking.by].in_prose} (allowing for sampling, but not for seeds)",
+        level_for(ranking.reports[ranking.best]),
     )
     return paper.Sheet(
         "Clustering", [*map(sheets.title_of, names)], list(ranking.reports), blocks, caption, style

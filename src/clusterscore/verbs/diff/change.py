@@ -73,11 +73,13 @@ class Change(Result):
         reading: How the inputs were read and paired, in a sentence, or None.
     """
 
-    def __init__(self, counted: Table, rules: Rules, origin: Origin) -> None:
+    def __init__(
+        self, counted: Table, rules: Rules, origin: Origin, gaps_are_noise: bool = False
+    ) -> None:
         self.origin = origin
         self._rules = rules
         self._counted = counted
-        self._shared = shared(counted, rules)
+        self._shared = shared(counted, rules, gaps_are_noise)
         self._table = table = self._shared.table
         summary = table.summarise()
         self.n: int = summary.n

@@ -62,8 +62,19 @@ def summary(change: Change) -> str:
         f"Of {counted(change.k_old, 'old cluster')}, "
         f"{listed([f'{n:,} {fate}' for fate, n in fates.items() if n], 6)}."
     ]
+    shared = change._shared
     if old["same"] == change.k_old and not change.strays:
-        sentences = ["No item changed cluster."]
+        sentences = [
+            "The items are grouped as before."
+            if shared.to_noise or shared.from_noise
+            else "No item changed cluster."
+        ]
+    if shared.to_noise:
+        sentences.append(
+            f"{counted(shared.to_noise, 'item')} left a cluster and became unassigned."
+        )
+    if shared.from_noise:
+        sentences.append(f"{counted(shared.from_noise, 'unassigned item')} joined a cluster.")
     if unlinked := new["gathered"] - old["gathered"]:
         sentences.append(
             f"{counted(unlinked, 'new cluster')} formed from small parts of many old ones."

@@ -4,8 +4,15 @@ from clusterscore.display.strings import amount, listed, percent
 from clusterscore.errors import counted, number, quoted
 from clusterscore.measures import shuffled
 from clusterscore.stats.interval import Interval, limits
+from clusterscore.table.worst import Fault
 from clusterscore.verbs import counted_parts, presenting
-from clusterscore.verbs.details import FATES, ONLY_JUDGED, pairs_left_out, rows_left_out, subject
+from clusterscore.verbs.details import (
+    ONLY_JUDGED,
+    pairs_left_out,
+    rows_left_out,
+    subject,
+    unassigned_rows,
+)
 from clusterscore.verbs.evaluate.complete import CompleteReport
 from clusterscore.verbs.evaluate.from_classes import ClassSampleReport
 from clusterscore.verbs.evaluate.from_pairs import JudgedReport
@@ -34,16 +41,9 @@ def rules_applied(report: Report) -> list[str]:
     if isinstance(report, JudgedReport):
         return pairs_left_out(rows, rules.unassigned)
     if isinstance(report, ClusterSampleReport):  # its headline has the counts
-        return (
-            [f"Items with no cluster were scored as {FATES[rules.unassigned]}."]
-            if rules.unassigned
-            else []
-        )
-    lines = rows_left_out(rows, unit, rules.ignore, selection.census.empty > 0)
-    if rows.unassigned and rules.unassigned in ("cluster", "singletons"):
-        lines.append(
-            f"Scored {counted(rows.unassigned, unit)} with no cluster as {FATES[rules.unassigned]}."
-        )
+        return unassigned_rows(rows.unassigned, "labelled row", rules.unassigned)
+    lines = rows_left_out(rows, unit, rules.ignore, selection.census.empty)
+    lines += unassigned_rows(rows.unassigned, unit, rules.unassigned)
     weights = (
         f"The weights in {quoted(report.origin.weights)}"
         if report.origin.weights
@@ -64,7 +64,8 @@ def rules_applied(report: Report) -> list[str]:
 
 @presenting.summary.register(CompleteReport)
 def summary(report: CompleteReport) -> str:
-    if report._selection.summary.has_tiny_classes:
+    table = report._selection.summary
+    if table.has_tiny_classes and not (table.identical and table.trivial):
         sentences = [_pairs(report), _splits_and_merges(report)]
     else:
         sentences = [*_purity(report), _largest_error(report), _worst_segment(report)]
@@ -128,6 +129,11 @@ def _worst_segment(report: Report) -> str:
 
 
 def _pairs(report: Report) -> str:
+    table = report._selection.summary
+    if report.k == table.n:
+        return "No two items share a cluster, so no true match is found and precision is undefined."
+    if report.n_classes == table.n:
+        return "No two items share a class, so every pair in a cluster is a wrong match."
     return (
         f"{percent(report.pair_precision)} of the pairs that share a cluster are true matches "
         f"(precision), and {percent(report.pair_recall)} of the true matches share a cluster "
@@ -136,14 +142,25 @@ def _pairs(report: Report) -> str:
 
 
 def _splits_and_merges(report: Report) -> str:
-    table = report._selection.summary
-    split = table.classes.total(table.details.main_parts < table.classes.sizes)
-    mixed = table.clusters.total(table.details.majorities < table.clusters.sizes)
     return (
-        f"{split:,} of {report.n_classes:,} classes {'is' if split == 1 else 'are'} split, and "
-        f"{mixed:,} of {report.k:,} clusters {'mixes' if mixed == 1 else 'mix'} two or more "
-        f"classes. {_worst_segment(report)}"
+        f"{faulty_groups(report, 'split')[1]} {faulty_groups(report, 'mixed')[1]} "
+        f"{_worst_segment(report)}"
     ).strip()
+
+
+def faulty_groups(report: Report, fault: Fault) -> tuple[int, str]:
+    """How many clusters are mixed, or classes split; and a sentence that says so."""
+    table = report._selection.summary
+    if fault == "mixed":
+        n = table.clusters.total(table.details.majorities < table.clusters.sizes)
+        verb = "mixes" if n == 1 else "mix"
+        return n, f"{n:,} of {counted(table.clusters.count, 'cluster')} {verb} two or more classes."
+    n = table.classes.total(table.details.main_parts < table.classes.sizes)
+    verb = "is" if n == 1 else "are"
+    return (
+        n,
+        f"{n:,} of {counted(table.classes.count, 'class')} {verb} split over two or more clusters.",
+    )
 
 
 def _in_percent(interval: Interval | None) -> str:

@@ -11,7 +11,7 @@ from clusterscore.errors import counted, examples, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.rules.rows import Policy
 from clusterscore.stats import class_sample
-from clusterscore.stats.interval import limits
+from clusterscore.stats.interval import Interval, limits
 from clusterscore.table.worst import Fault
 from clusterscore.verbs import presenting
 from clusterscore.verbs.details import FATES, what_was_read
@@ -50,7 +50,7 @@ CHANCE = Heading("chance", "The mean score of random clusters of the same sizes.
 
 INTERVAL = Heading(
     "95% confidence interval",
-    "It allows for the sampling of items, but not for random seeds.",
+    Interval.covers,
     "left",
 )
 K = Heading("k", "The number of clusters.")
@@ -175,22 +175,8 @@ def sections(report: Report, top: int | None) -> list[Section]:
 
 def every_group(report: Report, title: str, fault: Fault, order: str) -> Section:
     table = report._selection.summary
-    if fault == "mixed":
-        groups = table.clusters
-        faulty = groups.total(table.details.majorities < groups.sizes)
-        noun = "cluster"
-        text = (
-            f"{faulty:,} of {counted(groups.count, noun)} {'mixes' if faulty == 1 else 'mix'} two "
-            "or more classes."
-        )
-    else:
-        groups = table.classes
-        faulty = groups.total(table.details.main_parts < groups.sizes)
-        noun = "class"
-        text = (
-            f"{faulty:,} of {counted(groups.count, noun)} {'is' if faulty == 1 else 'are'} split "
-            "over two or more clusters."
-        )
+    groups, noun = (table.clusters, "cluster") if fault == "mixed" else (table.classes, "class")
+    faulty, text = sentences.faulty_groups(report, fault)
     shown = report._selection.worst(fault, LISTED, LISTED_PARTS // min(max(faulty, 1), LISTED))
     if report._selection.rules.unassigned == "singletons":  # those made from noise have no name
         shown = [group for group in shown if group.label is not None]

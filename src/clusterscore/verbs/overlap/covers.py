@@ -96,9 +96,9 @@ class Covers(Result):
 
     def chance(self, name: str = "purity") -> float | None:
         """The mean score under random permutations for the two purities, 0 for Omega, or None."""
+        name = measure_name(name, OVERLAP_MEASURES)
         if name in ("purity", "inverse_purity"):
             return float(self._shuffles[name].mean())
-        name = measure_name(name, OVERLAP_MEASURES)
         return 0.0 if name == "omega" else None
 
     @cached_property

@@ -40,6 +40,11 @@ def summary(covers: Covers) -> str:
         found += (
             f", and {missed:,} {'has' if missed == 1 else 'have'} no close match (F1 below 0.5)"
         )
+    if unclustered := covers.memberships["pred"]["none"]:
+        found += (
+            f". Purity ignores the {counted(unclustered, 'item')} that "
+            f"{'is' if unclustered == 1 else 'are'} in no cluster"
+        )
     return (
         f"Purity is {number(covers.purity)} at k = {covers.k:,}: {percent(covers.purity)} of the "
         "clusters' members belong to their cluster's most common class. "

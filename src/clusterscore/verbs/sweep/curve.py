@@ -9,12 +9,13 @@ import numpy as np
 
 from clusterscore.chance.purity import expected_misplaced
 from clusterscore.display.paper import as_csv
-from clusterscore.errors import InputError, option
+from clusterscore.errors import InputError, number, option
 from clusterscore.inputs.plan.plan import Origin
 from clusterscore.measures import majority
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.names import measure_name
 from clusterscore.stats.interval import Interval
+from clusterscore.table import stack
 from clusterscore.table.labels import Array, Coded, Floats, Ints
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note, about_options
@@ -117,7 +118,17 @@ class Sweep(Result):
     @cached_property
     def notes(self) -> list[Note]:
         """Warnings about the result. Each has a `message` and a stable `code`."""
-        return list(about_options([x for x in self._truth.selection.unmatched if x[0] == "ignore"]))
+        selection = self._truth.selection
+        found = list(about_options([x for x in selection.unmatched if x[0] == "ignore"]))
+        if self._ids is not None and self._has_purity and not self.at_least:
+            by = MEASURES[self.by]
+            unlinked = by.score(stack.all_apart(selection.summary))
+            if unlinked > self[self.by][self.best]:
+                message = (
+                    f"Keeping no link at all would score higher ({by.in_prose} {number(unlinked)})."
+                )
+                found.append(Note("no_links_better", message))
+        return found
 
     def __getitem__(self, name: str) -> Floats:
         return self.scores[measure_name(name, self.scores)]
