@@ -7,13 +7,19 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from oracles import IRIS
 
 import clusterscore as cs
 from clusterscore.cli import progress_bar
+from clusterscore.cli.arguments import OPTIONS
 from clusterscore.progress import Stage
+from clusterscore.rules.rows import Policy, Sample
+from clusterscore.rules.spelling import Similar
+from clusterscore.table.weights import WeightsAre
+from clusterscore.verbs.benchmark.study import Average
 
 COMMAND = [sys.executable, "-m", "clusterscore"]
 SCORE = ["score", IRIS, "--truth", "species", "--pred", "k3"]
@@ -231,3 +237,17 @@ def test_nothing_heavy_loads_before_ctrl_c_is_handled():
 def test_a_bar_shows_the_share_that_is_done():
     stages = [Stage("Scoring", lambda: None), Stage("Shuffling", lambda: 0.25)]
     assert progress_bar._line(stages, 3) == "Shuffling [#####               ] 25% 3 s"
+
+
+def test_the_choices_of_options_are_those_of_the_library():
+    """The command spells them out, because importing the library would slow its start."""
+    choices = {x.name: x.takes for options in OPTIONS.values() for x in options}
+    kinds = {
+        "unassigned": Policy,
+        "sample": Sample,
+        "weights_are": WeightsAre,
+        "similar": Similar,
+        "average": Average,
+    }
+    for name, kind in kinds.items():
+        assert set(choices[name]) == set(get_args(kind))

@@ -19,9 +19,7 @@ USUAL = {
 
 
 def closest(wanted: str, choices: Collection[str]) -> list[str]:
-    """The choices that end in this word, as 'pair_f1' does in 'f1', or else the one most like
-    it.
-    """
+    """The choices that end in this word, as 'pair_f1' does in 'f1', or else the most similar."""
     from difflib import get_close_matches
 
     return [x for x in choices if x.endswith(f"_{wanted}")] or get_close_matches(wanted, choices, 1)

@@ -145,7 +145,8 @@ def test_tiny_classes_lead_with_pairs():
     pred = np.where(np.arange(3000) < 30, np.arange(3000) + 5000, np.maximum(truth, 11))
     report = cs.evaluate(truth, pred)
     assert report.summary().endswith(
-        "10 of 1,000 classes are split, and 1 of 1,019 clusters mixes two or more classes."
+        "10 of 1,000 classes are split over two or more clusters. 1 of 1,019 clusters mixes two "
+        "or more classes."
     )
     scores = str(report).split("\n\n")[2].splitlines()
     assert ("chance" in scores[0], scores[1].startswith("Pair precision")) == (True, True)

@@ -10,14 +10,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from clusterscore.display.strings import visible
-from clusterscore.errors import InputError
+from clusterscore.errors import InputError, examples
 
 
 def check_targets(targets: Sequence[str], inputs: Sequence[str]) -> None:
     """Refuse before the work is done, not after."""
     paths = [Path(os.path.realpath(target)) for target in targets]
     if len(set(paths)) < len(paths):
-        raise InputError("Two outputs name the same file.")
+        raise InputError(
+            f"Two outputs name the same file: {examples(targets)}.",
+            "Give each output its own file.",
+        )
     for target, path in zip(targets, paths, strict=True):
         if target == "-" or path.is_dir() or not path.parent.is_dir():
             raise InputError(f"{target!r} cannot be written: name a file in a folder that exists.")

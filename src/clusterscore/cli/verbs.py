@@ -120,7 +120,10 @@ def score(args: Namespace) -> Job:
     truth, options = _truth_and_options(args)
     if args.per:
         if args.rows:
-            raise InputError("--misplaced cannot be used with --per.")
+            raise InputError(
+                "--misplaced cannot be used with --per.",
+                "Leave out one of them, or score one part at a time.",
+            )
         per: list[str] = args.per
         return _of_study(
             cs.evaluate(truth, pred, per=per, segments=args.segments, show=args.show, **options)

@@ -55,7 +55,7 @@ class HeatMap:
 
 
 @dataclass(frozen=True)
-class Segment:
+class BarPart:
     name: str
     share: float
     colour: str
@@ -66,7 +66,7 @@ class Bars:
     title: str
     description: str
     names: Sequence[str]
-    bars: Sequence[Sequence[Segment]]
+    bars: Sequence[Sequence[BarPart]]
     sizes: Array
     legend: Sequence[tuple[str, str]]  # a name and its colour
 

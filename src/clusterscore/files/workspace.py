@@ -154,9 +154,7 @@ def fetch_columns(relation: "DuckDBPyRelation") -> list[Any]:
 
 
 def fetch_coded(held: "DuckDBPyRelation", column: str) -> Coded:
-    """A long column with few distinct values. Each value is fetched once, and its rows by a
-    hash.
-    """
+    """A long column with few values. Each value is fetched once, and its rows by a hash."""
     [hashes] = fetch_columns(held.project(f"hash({column})"))
     known, values = fetch_columns(held.aggregate(f"hash({column}), {column}", column))
     order = np.argsort(known)

@@ -54,7 +54,7 @@ def rows_of(plan: Plan) -> Rows:
             spread[rows[plan.weight.source]] = weights
             weights = spread
     else:
-        check_lengths([*map(described, lengths)], list(lengths.values()))
+        check_lengths([*map(title_with_reading, lengths)], list(lengths.values()))
         for source in plan.ids.keys() & lengths.keys():
             if plan.ids[source][0].source is source:
                 checked_places([loaded.ids(plan.ids[source])], [source.title])
@@ -71,7 +71,7 @@ def rows_of(plan: Plan) -> Rows:
     )
 
 
-def described(source: Source) -> str:
+def title_with_reading(source: Source) -> str:
     """A title that shows how a file's first line was taken, which may explain its length."""
     return f"{source.title} ({source.how})" if source.is_file else source.title
 

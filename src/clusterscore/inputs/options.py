@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from clusterscore.inputs.sources.links import Links
 
 
-class Frame(Protocol):
+class DataFrame(Protocol):
     """A table of pandas, Polars, Arrow, DuckDB, Dask or Spark."""
 
     @property
@@ -36,7 +36,7 @@ class ArrayLike(Protocol):
 
 
 Path: TypeAlias = str | os.PathLike[str] | File
-Input: TypeAlias = Path | Frame | Annotated
+Input: TypeAlias = Path | DataFrame | Annotated
 Data: TypeAlias = Input | Sequence[Input] | None
 Labels: TypeAlias = "Iterable[object] | ArrayLike | Links | Judged | Path | ColumnName | None"
 Columns: TypeAlias = ColumnName | Sequence[ColumnName] | None
@@ -112,9 +112,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def described(function: F) -> F:
-    """Give a public function its full docstring, and helpful errors for a call that does not
-    fit.
-    """
+    """Give a public function its full docstring, and helpful errors for a wrong call."""
     code = function.__code__
     names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
 

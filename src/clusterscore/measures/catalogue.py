@@ -72,9 +72,9 @@ class Measure:
         if self.high == 1 and table.identical:
             return 1.0
         value = float(self.function(self.family.observed(table), **options))
-        low = (
-            -inf if self.low < 0 and getattr(table, "items", None) else self.low
-        )  # a few huge items can pass it
+        low = self.low
+        if low < 0 and getattr(table, "items", None):  # a few huge items can go below it
+            low = -inf
         return float(min(max(value, low), self.high))  # rounding can step outside
 
     def scores(self, stack: Summary) -> Floats:

@@ -78,10 +78,7 @@ def _texts(ids: Sequence[object]) -> list[str]:
 
 
 def _likeness(ours: list[str], theirs: list[str], matched: int) -> Likeness | None:
-    if (
-        sorted([ours[0], theirs[0]]) == ["0", str(matched + 1)]
-        and len(ours) == len(theirs) == 1 < matched
-    ):
+    if matched > 1 and sorted([*ours[:2], *theirs[:2]]) == ["0", str(matched + 1)]:
         advice = "Number the items from the same start on both sides."
         return Likeness(
             "one side counts from 0 and the other from 1", (ours[0], theirs[0]), [advice]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from clusterscore.errors import InputError, examples, option, quoted
 from clusterscore.table.labels import mostly_fractions
 
-FEWEST = 10  # rows from which it tells that cells do not recur
+FEWEST = 10  # with fewer rows, labels may all differ by chance
 FIELD_GAP = re.compile(r"[\s,;|]+")
 UNCALCULATED = "(formula with no value)"  # what a workbook's reader puts in such a cell
 

@@ -34,8 +34,7 @@ class Labelling:
     def is_uneven(self) -> bool:
         """Whether most rows are unlabelled, and some clusters far more often than chance allows.
 
-        This is a chi-squared test that stays valid when few labelled rows are expected in a
-        cluster.
+        This chi-squared test stays valid when a cluster expects few labelled rows.
         """
         share = int(self.times @ self.labelled) / max(int(self.times @ self.sizes), 1)
         if share >= 0.5:

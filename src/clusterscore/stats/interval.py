@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from clusterscore.errors import number
 
-LEVEL = 0.05  # how often one of some equal candidates may be called worse
+LEVEL = 0.05  # the chance of calling any of several equally good candidates worse
+OF_ITEMS = "It allows for the sampling of items, but not for random seeds or refits."
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +15,7 @@ class Interval:
     low: float
     high: float
     level: float
-    covers: str = "It allows for the sampling of items, but not for random seeds or refits."
+    covers: str = OF_ITEMS
 
 
 def limits(interval: Interval | None) -> str:

@@ -100,7 +100,8 @@ def interval(measure: Measure, table: Summary, level: float) -> Interval | str:
     centre = measure.score(table)
     values = left_out(measure, table)
     items = _items(table)
-    bias = (n - 1) / n * float(((values - centre) * items).sum()) if n < 1e9 else 0  # or rounding
+    # From 1e9 items, rounding error would swamp the bias.
+    bias = (n - 1) / n * float(((values - centre) * items).sum()) if n < 1e9 else 0
     if measure.family is INFORMATION:
         if n < 2 * k * classes or _share_in_groups_under(3, table) > 0.01:
             return TOO_SPARSE

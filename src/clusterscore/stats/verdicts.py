@@ -84,9 +84,8 @@ def item_variances(
 ) -> Floats:
     """For each two methods, the variance of their difference from the sampling of the items.
 
-    `rows` are one dataset's, and `methods` lists each one's runs among `rows.preds`. It is NaN
-    where
-    no valid method is known.
+    `rows` are one dataset's, and `methods` lists each one's runs among `rows.preds`. The result is
+    NaN where no valid method is known.
     """
     influences = np.zeros((len(methods), len(rows.truth)))
     unpaired = np.zeros(len(methods))

@@ -1,1 +1,1 @@
-"""The sparse, labelled contingency table, and the rules for which of its rows count."""
+"""The sparse, labelled contingency table."""

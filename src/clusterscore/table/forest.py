@@ -123,7 +123,7 @@ def _spanning(left: Ints, right: Ints, scores: Floats, n: int) -> Ints:
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     order = np.argsort(-scores)
-    pairs = (np.minimum(left, right) * n + np.maximum(left, right))[order]
+    pairs = pair_keys(left, right, n)[order]
     by_pair = np.argsort(pairs)
     starts = np.flatnonzero(np.diff(pairs[by_pair], prepend=-1))
     best = np.minimum.reduceat(by_pair, starts) if len(starts) else starts  # of a repeated link
@@ -131,6 +131,11 @@ def _spanning(left: Ints, right: Ints, scores: Floats, n: int) -> Ints:
     ranks = minimum_spanning_tree(csr_array((best + 1.0, (low, high)), (n, n)), overwrite=True).data
     used: Ints = order[np.sort(ranks).astype(np.int64) - 1]
     return used
+
+
+def pair_keys(left: Ints, right: Ints, n: int) -> Ints:
+    """One number for each pair of the n items, whichever way round it is given."""
+    return np.minimum(left, right) * n + np.maximum(left, right)
 
 
 def _joined_nodes(links: Ints, n: int) -> Ints:

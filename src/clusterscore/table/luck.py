@@ -8,9 +8,7 @@ from clusterscore.table.summary import Value
 
 
 def against(top: Value, cell: Value) -> Value:
-    """What one cell adds to the luck of its group's `top` cell. The arguments may be an
-    engine's.
-    """
+    """What one cell adds to the luck of its group's `top` cell. It also takes SQL columns."""
     return cell / (top - cell + (top + cell) ** 0.5 / 2)
 
 

@@ -75,7 +75,7 @@ class SharedGroups:
 
     @property
     def t_and_c(self) -> tuple[Ints, Ints]:
-        """Of each code."""
+        """For each code, the numbers of shared classes and of shared clusters."""
         return np.divmod(np.arange(self.codes), self.base)
 
     def histogram(self) -> Array:

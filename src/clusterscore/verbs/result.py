@@ -46,9 +46,7 @@ class Result(ABC):
     def to_text(
         self, *, all: bool = False, top: int | None = None, width: int = 100, colour: bool = False
     ) -> str:
-        """The text that `print` shows. `all` adds every measure, and `top` sets the length of
-        lists.
-        """
+        """The printed text. `all` adds every measure, and `top` sets the length of lists."""
         return text.render(presenting.view(self, all, top), width, colour)
 
     def to_html(self, *, top: int | None = None) -> str:

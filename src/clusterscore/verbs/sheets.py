@@ -93,9 +93,7 @@ def column_of(
     places: Sequence[paper.Place],
     ranked: int,
 ) -> list[paper.Entry]:
-    """The best of the first `ranked` values get the `places`, which those that print alike
-    share.
-    """
+    """The best of the first `ranked` values get the `places`. Equal ones share a place."""
     unit = {"k": "count", "mi": "nats", "vi": "nats"}.get(name, "share")
     entries = [paper.Entry(value, unit=unit) for value in values]
     if not places or ranked < 2:

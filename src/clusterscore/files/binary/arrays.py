@@ -52,9 +52,7 @@ def open_mat(file: File, path: str, *_: object) -> Opened:
 
 
 def _of_named(file: File, how: str, names: list[str], get: Callable[[str], Array]) -> Opened:
-    """Each array is a column. Features often stand beside the labels, so only those asked for
-    are read.
-    """
+    """Each array is a column. Only those asked for are read, as the others may be features."""
 
     def column(name: str) -> Array:
         with reading_as(file, how):

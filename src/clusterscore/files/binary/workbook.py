@@ -125,8 +125,11 @@ def _one_sheet(file: File, path: str, name: str, most_bytes: int) -> tuple[bytes
         links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
         target = next(x.attrib["Target"] for x in links if x.get("Id") == key)
         part = target[1:] if target.startswith("/") else f"xl/{target}"
-        if most_bytes == MAX_BYTES < book.getinfo(part).file_size:
-            raise InputError(f"Sheet {quoted(name)} of {file.title} is over 2 GiB. Save it as CSV.")
+        if most_bytes == MAX_BYTES and book.getinfo(part).file_size > MAX_BYTES:
+            raise InputError(
+                f"Sheet {quoted(name)} of {file.title} is over the limit of 2 GiB.",
+                "Save it as CSV.",
+            )
         xml = book.open(part).read(most_bytes)
         if len(xml) == most_bytes:
             xml = xml[: xml.rfind(b"</row>")] + b"</row></sheetData></worksheet>"

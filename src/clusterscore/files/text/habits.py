@@ -12,7 +12,6 @@ from clusterscore.table.labels import as_number
 
 @dataclass(frozen=True)
 class Habit:
-    writer: str
     shown_by: Callable[[Head, int], bool]
     proves_header: bool = True
     lacks_first_name: bool = False
@@ -59,13 +58,20 @@ def _above(pattern: str) -> Callable[[Head, int], bool]:
 
 
 HABITS = [
-    Habit("R's write.table", _is_one_name_short, proves_header=False, lacks_first_name=True),
-    Habit("pandas and R's write.csv", _has_unnamed_index),
-    Habit("pandas, with no names", _is_numbered_above_other_values),
-    Habit("CAMI", lambda head, i: head.rows[i][0].startswith("@@")),
-    Habit("QIIME", _above(r"#q2:types\t.*"), lines_below=1),
-    Habit("the Single Cell Portal", _above(r"TYPE(\t(group|numeric))+"), lines_below=1),
-    Habit("SQL clients", _above(r"-{3,}|-+(\t-+)+"), lines_below=1),
+    # R's write.table
+    Habit(_is_one_name_short, proves_header=False, lacks_first_name=True),
+    # pandas and R's write.csv
+    Habit(_has_unnamed_index),
+    # pandas, with no names
+    Habit(_is_numbered_above_other_values),
+    # CAMI
+    Habit(lambda head, i: head.rows[i][0].startswith("@@")),
+    # QIIME
+    Habit(_above(r"#q2:types\t.*"), lines_below=1),
+    # the Single Cell Portal
+    Habit(_above(r"TYPE(\t(group|numeric))+"), lines_below=1),
+    # SQL clients
+    Habit(_above(r"-{3,}|-+(\t-+)+"), lines_below=1),
 ]
 
 

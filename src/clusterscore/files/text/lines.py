@@ -123,7 +123,10 @@ def line_limit(file: File) -> int:
 
 def too_long(file: File) -> InputError:
     return InputError(
-        f"{file.title} has a line longer than the limit of {line_limit(file) >> 20} MiB."
+        f"{file.title} has a line longer than the limit of {line_limit(file) >> 20} MiB.",
+        ""
+        if file.groups
+        else f"If each line lists a group's members, use {option('groups', True)}.",
     )
 
 

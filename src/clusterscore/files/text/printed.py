@@ -74,9 +74,8 @@ def _refuse_cut_cells(
         is_cut = any(
             x.endswith("…") or (len(x) == SPARK_WIDTH and x.endswith("...")) for x in cells
         )
-        is_carried_over = (
-            len(filled) == 1 < len(cells) == len(above) and len(above[filled[0]]) >= SPARK_WIDTH
-        )
+        fills_one_column = len(filled) == 1 and len(cells) > 1 and len(cells) == len(above)
+        is_carried_over = fills_one_column and len(above[filled[0]]) >= SPARK_WIDTH
         if is_cut or is_carried_over or (ends_in_bar and not BAR.match(line.strip()[-1])):
             raise _incomplete(text, f"a row that was cut short or wrapped: {quoted(line.strip())}")
         above = cells

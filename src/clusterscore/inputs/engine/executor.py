@@ -9,7 +9,7 @@ import numpy as np
 
 from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace
-from clusterscore.inputs.memory import described
+from clusterscore.inputs.memory import title_with_reading
 from clusterscore.inputs.plan.pairing import no_order
 from clusterscore.inputs.plan.plan import Column, Plan
 from clusterscore.inputs.rows import Rows
@@ -63,7 +63,7 @@ class Engine:
                 if not is_sound:
                     id_faults(source, part, keys).check(source.title)
         elif len(parts) > 1:
-            check_lengths([*map(described, plan.sources)], [*map(frames.length, parts)])
+            check_lengths([*map(title_with_reading, plan.sources)], [*map(frames.length, parts)])
         joined = reduce(lambda left, right: _join(left, right, keys), parts)
         if len(plan.preds) < 2 or numbered:
             return cls(plan, space, joined, parts, keys)

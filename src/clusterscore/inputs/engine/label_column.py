@@ -24,7 +24,7 @@ from clusterscore.table.labels import Array, Label, Mask, as_number, objects, pl
 NEGATIVE = "^[-\u2212][0-9.]*[1-9][0-9.]*$"
 PRINTABLE = "^[ -~]*$"
 # A label made of what numbers are made of, unless it is a whole number in its plainest spelling.
-ODD_NUMBER = "^(?:[-+0-9eE. ]*[+eE. ][-+0-9eE. ]*|-?0[0-9]+|-0)$"
+MAYBE_SPELT_NUMBER = "^(?:[-+0-9eE. ]*[+eE. ][-+0-9eE. ]*|-?0[0-9]+|-0)$"
 
 
 def prepared(cells: Frame, name: str, source: Source) -> tuple[Frame, bool]:
@@ -131,7 +131,7 @@ class LabelColumn:
             return []
         label = nw.col(self.name)
         labels = self.cells.select(self.name).drop_nulls()
-        is_simple = label.str.contains(PRINTABLE) & ~label.str.contains(ODD_NUMBER)
+        is_simple = label.str.contains(PRINTABLE) & ~label.str.contains(MAYBE_SPELT_NUMBER)
         if may_list:
             is_simple &= ~label.str.contains(LIST_MARK.pattern)
         if not frames.first(labels.filter(~is_simple), 1):

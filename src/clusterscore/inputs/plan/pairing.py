@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from clusterscore.errors import FLAGS, InputError, examples, header_advice, option, quoted
+from clusterscore.errors import FLAGS, InputError, counted, examples, header_advice, option, quoted
 from clusterscore.files.columns import listing, named
 from clusterscore.files.opened import Cells
 from clusterscore.inputs.plan.plan import INDEX, Column
@@ -50,7 +50,13 @@ def find_ids(roles: Roles, by_order: bool) -> None:
         if source not in roles.ids:
             roles.take_ids(source, _same_ids(roles, source, names))
     if len(set(map(len, roles.ids.values()))) > 1:
-        raise InputError("Each input must have the same number of id columns.")
+        raise InputError(
+            "Each input must have the same number of id columns.",
+            *(
+                f"{source.title} has {counted(len(keys), 'id column')}."
+                for source, keys in roles.ids.items()
+            ),
+        )
 
 
 def _same_ids(roles: Roles, source: Source, names: list[str]) -> list[int]:

@@ -53,9 +53,8 @@ class Plan:
     preds: Mapping[str, Column]
     weight: Column | None
     per: tuple[Column, ...]  # the columns that name each row's dataset
-    ids: Mapping[
-        Source, tuple[Column, ...]
-    ]  # a source may borrow those of one whose rows it follows
+    # A source may borrow the ids of one whose rows it follows.
+    ids: Mapping[Source, tuple[Column, ...]]
     joined: bool  # by id, and not by position
     passed_over: Sequence[str] = ()  # columns that were not taken for clusterings
     truth_parts: tuple[Column, ...] = ()  # the further columns of a label that has several

@@ -79,7 +79,7 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     if is_sample and sheets.is_sheet(roles, truth, bool(given)):
         truth = CLASS
         sheets.take_ids(roles)
-    per = tuple(column("per or segments", labels) for labels in request.per)
+    per = tuple(column("the column that divides the rows", labels) for labels in request.per)
     if first is None or not (truth is None or is_name(truth)):
         truth = _as_column(request.roles[0], truth, roles)
         roles.labels.append(truth)

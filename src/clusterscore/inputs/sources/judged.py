@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterscore.errors import InputError, counted, option, quoted
 from clusterscore.inputs.sources.links import LinkedIds, Links
+from clusterscore.table.forest import pair_keys
 from clusterscore.table.labels import Coded, Floats, Mask
 
 
@@ -21,9 +22,7 @@ class Judged:
     def of(cls, pairs: Links, verdicts: Floats) -> "Judged":
         n = len(pairs.ids)
         is_pair = pairs.left != pairs.right  # an item always matches itself
-        keys = (np.minimum(pairs.left, pairs.right) * n + np.maximum(pairs.left, pairs.right))[
-            is_pair
-        ]
+        keys = pair_keys(pairs.left, pairs.right, n)[is_pair]
         matches = np.unique(keys[verdicts[is_pair] == 1])
         others = np.unique(keys[verdicts[is_pair] == 0])
         if len(conflicts := np.intersect1d(matches, others)):

@@ -11,6 +11,7 @@ from clusterscore.files.opened import Cells
 from clusterscore.inputs.sources.coding import code
 from clusterscore.inputs.sources.ids import is_absent
 from clusterscore.inputs.sources.source import Source
+from clusterscore.table.forest import pair_keys
 from clusterscore.table.labels import Array, Coded, Floats, Ints, is_missing, objects
 
 CHAIN = 5  # ids in a group from which unclosed links are suspect
@@ -59,7 +60,7 @@ class Links:
         right = self.right[self.left != self.right]
         group = connected(left, right, n)
         sizes = np.bincount(group)
-        distinct = np.unique(np.minimum(left, right) * n + np.maximum(left, right))
+        distinct = np.unique(pair_keys(left, right, n))
         is_open = np.bincount(group[distinct // n], minlength=len(sizes)) < sizes * (sizes - 1) // 2
         on_both_sides = np.bincount(group[np.intersect1d(left, right)], minlength=len(sizes)) > 0
         chained = sizes[is_open & on_both_sides & (sizes >= CHAIN)]

@@ -77,9 +77,8 @@ def _reduced(source: FileSource, first: int) -> FileSource:
     if not shares.are_shares(matrix):
         raise shares.not_shares(source.title, matrix)
     groups = opened.names[first:] if opened.has_names else range(matrix.shape[1])
-    start = (
-        1 if first == 2 and not opened.has_names else 0
-    )  # MALLET numbers its rows, and then names them
+    # MALLET numbers its rows, and then names them.
+    start = 1 if first == 2 and not opened.has_names else 0
     names = [*opened.names[start:first], MOST_LIKELY]
     kept = [*columns[start:first], Coded(matrix.argmax(axis=1), objects(list(groups)))]
     how = f"{opened.how}, {shares.reading(matrix.shape[1])}"

@@ -41,7 +41,7 @@ class Method:
         tied: True if it is not significantly worse than the best, False if it is, and otherwise
             None.
         stability: The mean ARI between two of its runs.
-        difference: Its mean less that of the best method.
+        difference: Its mean minus that of the best method.
         p_value: The p-value of the test that it is the best.
         losses: The number of datasets on which the best method is better.
         rank: Its mean rank over the datasets, from 1.
@@ -266,9 +266,7 @@ class Study(Result, HasSheet):
         return float(np.mean(values)) if values else None
 
     def to_rows(self) -> list[Json]:
-        """A dict for each run on each dataset, with its `n`, `k` and the measures that are
-        shown.
-        """
+        """A dict for each run on each dataset, with `n`, `k` and the measures shown."""
         names = list(dict.fromkeys([self.by, *self.show]))
         names += ["chance"] if "purity" in names else []
         rows = []

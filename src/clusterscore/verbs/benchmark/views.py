@@ -75,7 +75,7 @@ def _ranking(study: Study, top: int | None, everything: bool) -> Grid:
         )
     if everything:
         add(
-            Heading("difference", "Its mean less that of the best method.", spare=True),
+            Heading("difference", "Its mean minus that of the best method.", spare=True),
             (x.difference for x in methods),
         )
     if any(x.p_value is not None for x in methods):

@@ -118,8 +118,6 @@ class Comparison(Result, HasSheet):
         ax: "Axes | None" = None,
         top: int | None = None,
     ) -> "Axes":
-        """Draw the `top` clusterings with their intervals ("ranking"), or purity and ARI
-        against "k".
-        """
+        """Draw the `top` clusterings with intervals ("ranking"), or purity and ARI by "k"."""
         check_kind(kind, "ranking", "k")
         return self._draw(ax, kind, top)

@@ -21,7 +21,7 @@ from clusterscore.verbs.evaluate.from_classes import ClassSampleReport
 from clusterscore.verbs.evaluate.report import Report
 from clusterscore.verbs.notes import Note, has_default_noise
 
-SAMPLE_LEVEL = 0.005  # in its place for a sample of classes, whose errors can be far too small
+SAMPLE_LEVEL = 0.005  # replaces LEVEL for a sample of classes, whose errors can be too small
 HOPELESS = 0.0005  # a candidate that is worse at this level is no contender
 FEWEST_UNITS = 30  # sampled classes or judged pairs, for a difference to be tested
 
@@ -34,7 +34,7 @@ class Candidate:
         name: Its name, as text.
         k: Its number of clusters.
         score: Its score on the measure that ranks.
-        difference: This score less the best one.
+        difference: This score minus the best one.
         se: The standard error of that difference, or None.
         tied: True if it is not significantly worse than the best, False if it is, and None if it
             was not tested.

@@ -27,7 +27,7 @@ from clusterscore.verbs.evaluate.views import PURITY, K, heading_of
 PRINTED = 25  # clusterings
 PLOTTED = 30
 LISTED = 2_000
-DIFFERENCE = Heading("difference", "Its score less the best one.", spare=True)
+DIFFERENCE = Heading("difference", "Its score minus the best one.", spare=True)
 SE = Heading("std. error", "The standard error of that difference.", spare=True)
 
 

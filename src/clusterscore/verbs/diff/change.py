@@ -106,9 +106,7 @@ class Change(Result):
         self.reading = origin.reading
 
     def _kind_of_each_event(self) -> Ints:
-        """One cluster has not stayed the same if most of its items, before or after, are
-        elsewhere.
-        """
+        """A cluster has not stayed the same if it lost or gained most of its items."""
         table = self._table
         events = len(self._items)
         olds = np.bincount(self._event_of_old, minlength=events)
@@ -149,9 +147,7 @@ class Change(Result):
     def _most_changed(
         self, of_new: bool, top: int | None, parts: int
     ) -> list[tuple[Holding, Kind]]:
-        """One side's named clusters. Those with the most items outside their largest part come
-        first.
-        """
+        """One side's named clusters, starting with those that lost or gained the most."""
         table = self._table
         side = table.clusters if of_new else table.classes
         kinds = self._kinds[self._event_of_new if of_new else self._event_of_old]
@@ -170,9 +166,7 @@ class Change(Result):
 
     @cached_property
     def old_clusters(self) -> list[Cluster]:
-        """A record for each old cluster, with its `label`, `size`, `kind` and where its `parts`
-        went.
-        """
+        """A record for each old cluster, whose `parts` say where its items went."""
         return self._records(of_new=False)
 
     @cached_property
@@ -206,9 +200,7 @@ class Change(Result):
         }
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
-        """Draw the flow from old clusters to new ones, for the `top` clusters of the largest
-        events.
-        """
+        """Draw the flow from old clusters to new ones, for the `top` clusters."""
         return self._draw(ax, "flow", top)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterscore.display.figures import COLOURS, FAINT, GREY, PALE, Bars, HeatMap, Segment
+from clusterscore.display.figures import COLOURS, FAINT, GREY, PALE, BarPart, Bars, HeatMap
 from clusterscore.display.strings import amount, name
 from clusterscore.errors import InputError, counted
 from clusterscore.table import worst
@@ -114,14 +114,14 @@ def make_up(table: Scored, title: str, top: int | None, order: str) -> Bars:
     names = []
     bars = []
     for cluster in worst.holdings(table, part.clusters, of_clusters=True, parts=8):
-        bar: list[Segment] = []
+        bar: list[BarPart] = []
         for piece in cluster.parts:
             share = piece.amount / cluster.size
             grey = PALE if bar else GREY
             if share > 0.005 or not bar:  # a thinner one would show only its edge
-                bar.append(Segment(name(piece.label), share, colour_of.get(piece.label, grey)))
+                bar.append(BarPart(name(piece.label), share, colour_of.get(piece.label, grey)))
         names.append(f"{name(cluster.label)} ({amount(cluster.size)})")
-        bars.append([*bar, Segment("", max(1 - sum(x.share for x in bar), 0), FAINT)])
+        bars.append([*bar, BarPart("", max(1 - sum(x.share for x in bar), 0), FAINT)])
     legend = [(name(label), colour) for label, colour in colour_of.items()]
     if others := len(table.classes) - len(colour_of):
         legend.append((f"{counted(others, 'other class')}, in greys", GREY))

@@ -146,9 +146,7 @@ class Report(Result):
         return None
 
     def _influence(self, measure: Measure) -> Floats:
-        """For an estimate, how much each sampled unit moves it. Two reports are compared
-        by this.
-        """
+        """How much each sampled unit moves an estimate. Two reports are compared by this."""
         raise NotImplementedError
 
     def _interval(self, measure: Measure, level: float) -> Interval | str:
@@ -255,9 +253,7 @@ class Report(Result):
     @cached_property
     @if_available
     def classes(self) -> list[Class]:
-        """A `Class` record for each class, starting with the most items outside its main
-        cluster.
-        """
+        """A `Class` record for each class, starting with those that are most split."""
         return self._classes()
 
     @cached_property

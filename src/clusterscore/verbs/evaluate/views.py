@@ -11,7 +11,7 @@ from clusterscore.errors import counted, examples, number
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.rules.rows import Policy
 from clusterscore.stats import class_sample
-from clusterscore.stats.interval import Interval, limits
+from clusterscore.stats.interval import OF_ITEMS, limits
 from clusterscore.table.worst import Fault
 from clusterscore.verbs import presenting
 from clusterscore.verbs.details import FATES, what_was_read
@@ -50,7 +50,7 @@ CHANCE = Heading("chance", "The mean score of random clusters of the same sizes.
 
 INTERVAL = Heading(
     "95% confidence interval",
-    Interval.covers,
+    OF_ITEMS,
     "left",
 )
 K = Heading("k", "The number of clusters.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clusterscore.errors import InputError
+from clusterscore.errors import FLAGS, InputError
 from clusterscore.inputs.dataset import Selected
 from clusterscore.inputs.plan.plan import Origin
 from clusterscore.measures.catalogue import MEASURES, PAIRS, Measure
@@ -24,7 +24,8 @@ class ClusterSampleReport(Report, samples=["within_clusters"]):
         if not len(sample.a):
             raise InputError(
                 "Purity cannot be estimated, because every labelled row is alone in its cluster.",
-                "Label some rows of the larger clusters. to_label picks them for you.",
+                "Label some rows of the larger clusters. "
+                f"{'clusterscore to-label' if FLAGS.get() else 'to_label'} picks them for you.",
             )
         self.k = sample.every.count
         self._measures = ["purity", *(PAIR_MEASURES if sample.pairs else ())]

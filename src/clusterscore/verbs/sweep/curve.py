@@ -58,7 +58,9 @@ class Sweep(Result):
         self._truth = truth
         self._forest = truth.forest
         self._ids = ids  # of the items, if they were linked
+        self._is_tree = ids is None
         self._has_purity = isinstance(truth, KnownClasses)
+        self._is_about_k = self._is_tree and self._has_purity  # and not about pairs
         self.origin = origin
         self.reading = origin.reading
         self.scores = truth.scores
@@ -68,7 +70,7 @@ class Sweep(Result):
         self.tied = self._forest.tied
         self.coverage = truth.coverage
         self.n = self.coverage.scored
-        usual = "ari" if ids is None and self._has_purity else "pair_f1"
+        usual = "ari" if self._is_about_k else "pair_f1"
         self.by = measure_name(by or usual, self.scores)
         self.at_least = {measure_name(name, self.scores): float(x) for name, x in at_least.items()}
         self.best = self._best()
@@ -78,9 +80,7 @@ class Sweep(Result):
         )
 
     def _best(self) -> int:
-        """Of equal cuts, a tree's has the smallest k, and that of links has the highest
-        threshold.
-        """
+        """Of equal cuts, a tree takes the smallest k, and links take the highest threshold."""
         by = MEASURES[self.by]
         if not by.ranks_across_k and not set(self.at_least) - {self.by}:
             favours_splitting = "precision" in self.by or self.by in ("purity", "homogeneity")
@@ -100,7 +100,7 @@ class Sweep(Result):
                 )
             allowed &= self[name] >= least
         scores = np.where(allowed, self[self.by], -np.inf)
-        return int(np.flatnonzero(scores == scores.max())[0 if self._ids is None else -1])
+        return int(np.flatnonzero(scores == scores.max())[0 if self._is_tree else -1])
 
     @property
     @if_available
@@ -120,7 +120,7 @@ class Sweep(Result):
         """Warnings about the result. Each has a `message` and a stable `code`."""
         selection = self._truth.selection
         found = list(about_options([x for x in selection.unmatched if x[0] == "ignore"]))
-        if self._ids is not None and self._has_purity and not self.at_least:
+        if not self._is_tree and self._has_purity and not self.at_least:
             by = MEASURES[self.by]
             unlinked = by.score(stack.all_apart(selection.summary))
             if unlinked > self[self.by][self.best]:
@@ -231,7 +231,7 @@ class Sweep(Result):
         self, kind: Literal["k", "threshold"] | None = None, *, ax: "Axes | None" = None
     ) -> "Axes":
         """Draw purity and ARI against "k", or precision and recall against the "threshold"."""
-        kind = kind or ("k" if self._ids is None and self._has_purity else "threshold")
+        kind = kind or ("k" if self._is_about_k else "threshold")
         check_kind(kind, "k", "threshold")
         if kind == "k":
             self._need_classes()

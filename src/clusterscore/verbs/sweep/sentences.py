@@ -14,7 +14,7 @@ from clusterscore.verbs.sweep.truths import JudgedPairs
 def threshold(curve: Sweep, cut: int) -> str:
     """The shortest number that gives this very cut."""
     exact = float(curve.threshold[cut])
-    direction = 1 if curve._ids is None else -1  # in which the cuts get coarser
+    direction = 1 if curve._is_tree else -1  # in which the cuts get coarser
     coarser = curve.threshold[cut - 1] if cut else exact + direction * (abs(exact) / 1000 or 1e-4)
     for digits in range(4, 17):
         step = 10.0 ** (np.floor(np.log10(abs(exact) or 1)) + 1 - digits)
@@ -28,7 +28,7 @@ def threshold(curve: Sweep, cut: int) -> str:
 def headline(curve: Sweep) -> str:
     cuts = (
         f"{counted(len(curve.k), 'cut')} of a tree"
-        if curve._ids is None
+        if curve._is_tree
         else counted(len(curve.k), "threshold")
     )
     if isinstance(curve._truth, JudgedPairs):
@@ -43,7 +43,7 @@ def headline(curve: Sweep) -> str:
 @presenting.summary.register(Sweep)
 def summary(curve: Sweep) -> str:
     sentences = [_answer(curve)]
-    if curve._ids is not None or not curve._has_purity or curve.at_least:
+    if not curve._is_about_k or curve.at_least:
         sentences.append(_precision_and_recall(curve))
     if isinstance(curve._truth, JudgedPairs):
         sentences.append(ONLY_JUDGED)
@@ -59,7 +59,7 @@ def summary(curve: Sweep) -> str:
 
 def _answer(curve: Sweep) -> str:
     where = f"k = {curve.best_k:,}"
-    if curve._ids is not None:
+    if not curve._is_tree:
         where = (
             f"the threshold {threshold(curve, curve.best)}, which gives "
             f"{counted(curve.best_k, 'cluster')}"

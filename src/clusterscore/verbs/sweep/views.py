@@ -29,7 +29,7 @@ def _spread(curve: Sweep, most: int) -> Ints:
     best = curve.best
     if last < most:
         return np.arange(last + 1)
-    if curve._ids is None:
+    if curve._is_tree:
         spread = np.geomspace(1, last + 1, most) - 1
     else:  # half of them even in the threshold, and half in the number of cuts
         thresholds = np.linspace(curve.threshold[0], curve.threshold[-1], most // 2)
@@ -58,12 +58,12 @@ def _grid(curve: Sweep, cuts: Ints, everything: bool) -> Grid:
     for cut in cuts.tolist():
         k = int(curve.k[cut])
         row = [sentences.threshold(curve, cut)] if has_heights else []
-        row.insert(0 if curve._ids is None else 1, f"{k:,}")
+        row.insert(0 if curve._is_tree else 1, f"{k:,}")
         scores = [curve["purity"][cut], curve.chance_at(k)] if shows_purity else []
         scores += [curve[name][cut] for name in names]
         rows.append(row + [number(score, 4) for score in scores])
         marks.append("best" if cut == curve.best else "equal heights" if curve.tied[cut] else "")
-    if curve._ids is not None:
+    if not curve._is_tree:
         columns = [Heading("threshold", "Links with this score or more are kept."), K]
     else:
         columns = [K, Heading("height", "Merges up to this height are made.", spare=True)][
@@ -79,7 +79,7 @@ def _grid(curve: Sweep, cuts: Ints, everything: bool) -> Grid:
 
 def _is_about_k(curve: Sweep) -> bool:
     """A tree with known classes is read by k. All else is read by its precision and recall."""
-    return curve._ids is None and curve._has_purity
+    return curve._is_about_k
 
 
 @presenting.view.register(Sweep)
@@ -118,7 +118,7 @@ def against_threshold(curve: Sweep) -> Curves:
         for name, colour in colours.items()
     ]
     series[-1] = replace(series[-1], line="dashed")
-    axis = "k" if not has_heights else "Height" if curve._ids is None else "Threshold"
+    axis = "k" if not has_heights else "Height" if curve._is_tree else "Threshold"
     best = (curve.threshold if has_heights else curve.k)[curve.best]
     title = "Precision and recall of pairs"
     if isinstance(curve._truth, JudgedPairs):
@@ -141,7 +141,7 @@ def sections(curve: Sweep, top: int | None) -> list[Section]:
     cuts = _spread(curve, 60 if _is_about_k(curve) else LISTED)
     grid = _grid(curve, cuts, False)
     text = []
-    if curve._ids is not None:
+    if not curve._is_tree:
         grid = replace(grid, thresholds=curve.threshold[cuts].tolist())
         text.append(
             "A threshold between two rows gives the result of the row with the higher threshold."
