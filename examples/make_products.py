@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+NOUNS = ["Smartphone", "USB charger", "Phone case", "Camera body", "Zoom lens", "Camera strap"]
+
 rng = np.random.default_rng(0)
 taxonomy = np.array(
     [
@@ -18,6 +20,9 @@ is_wrong = rng.random(900) < np.where(country == "JP", 0.4, 0.08)
 june = np.where(is_wrong, rng.integers(6, size=900), leaf)
 products = {
     "sku": [f"p{i}" for i in range(900)],
+    "title": [
+        f"{NOUNS[x]} {size}" for x, size in zip(leaf, rng.integers(10, 99, 900), strict=True)
+    ],
     "country": country,
     "department": taxonomy[leaf, 0],
     "category": taxonomy[leaf, 1],
