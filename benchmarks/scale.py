@@ -1,6 +1,6 @@
 """Time and peak memory of whole processes, on inputs far larger than that memory. For Linux.
 
-python benchmarks/scale.py [files] [engines] [entities] [batches]
+python benchmarks/scale.py [files] [engines] [entities] [studies] [batches]
 """
 
 import sys
@@ -27,11 +27,20 @@ from pyspark.sql import SparkSession
 spark = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false").getOrCreate()
 data = spark.read.parquet(path)""",
 }
+STUDY = """
+import sys, numpy as np, clusterscore as cs
+n, rng = int(sys.argv[1]), np.random.default_rng(0)
+truth = rng.integers(4, size=n)
+preds = {x: np.where(rng.random(n) < x, truth, rng.integers(4, size=n)) for x in (0.6, 0.7)}
+sizes = rng.lognormal(size=n) if sys.argv[2] == "sizes" else None
+study = cs.benchmark(truth, preds, per=np.arange(n) // 50, weights=sizes)
+print(f"{study['n'][0].sum():,.0f} items", study)
+"""
 
 
 def row(job, n, *args):
     output, time, megabytes = cost(*args)
-    assert any(line.startswith(f"{n:,} items".encode()) for line in output), output
+    assert f"{n:,} items".encode() in output[0], output
     return job, f"{n:,}", seconds(time), f"{megabytes:,.0f} MB"
 
 
@@ -62,6 +71,12 @@ def entities(folder):
         yield row(job, n, *SCORE, f"{folder}/a.parquet")
 
 
+def studies(_):
+    for datasets, weights in (3000, "sizes"), (100_000, "no weights"):
+        job = f"`benchmark` with {weights}, printed, 2 methods on {datasets:,} datasets"
+        yield row(job, 50 * datasets, "-c", STUDY, str(50 * datasets), weights)
+
+
 def batches(_):
     for groups in 10, 1000:
         total, batch = cs.count(*labels(50_000, groups)), labels(256, groups, seed=1)
@@ -72,5 +87,5 @@ def batches(_):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        parts = sys.argv[1:] or ("files", "engines", "entities", "batches")
+        parts = sys.argv[1:] or ("files", "engines", "entities", "studies", "batches")
         table(HEADERS, (line for name in parts for line in globals()[name](folder)))

@@ -1,7 +1,7 @@
 """Each workload beside its peer, as a Markdown table. Needs the bench extra.
 
 python benchmarks/speed.py [arrays] [ami] [text] [report] [chance] [command] [choose]
-                           [entities] [studies] [overlaps]
+                           [entities] [studies] [overlaps] [matching] [wide] [links] [partial]
 """
 
 import json
@@ -17,17 +17,29 @@ import numpy as np
 import pandas as pd
 from fastami import adjusted_mutual_info_mc as fastami
 from genieclust.compare_partitions import adjusted_rand_score as genieclust
+from genieclust.compare_partitions import normalized_pivoted_accuracy
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import adjusted_mutual_info_score, pair_confusion_matrix
 from sklearn.metrics import adjusted_rand_score as sklearn
-from workloads import covers, generated, labels, race, records, run, seconds, write_file
+from workloads import (
+    covers,
+    generated,
+    labels,
+    race,
+    records,
+    run,
+    scored_links,
+    seconds,
+    write_file,
+)
 
 import clusterscore as cs
 from clusterscore.chance.purity import expected_misplaced
 from clusterscore.metrics import adjusted_mutual_info_score as ami
 from clusterscore.metrics import adjusted_rand_score as ari
+from clusterscore.metrics import matched_accuracy_score
 
 SCRIPT = """
 import sys, pandas as pd
@@ -52,14 +64,28 @@ SELECT (SELECT sum(n * (n - 1)) FROM cells),
        (SELECT sum(n * (n - 1)) FROM (SELECT sum(n)::BIGINT AS n FROM cells GROUP BY truth)),
        (SELECT sum(n * (n - 1)) FROM (SELECT sum(n)::BIGINT AS n FROM cells GROUP BY pred))
 """
+FIVE_CUTS = """
+import sys, numpy as np, pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.metrics import pair_confusion_matrix
+items, links = map(pd.read_parquet, sys.argv[1:])
+ids = pd.Index(items.id)
+left, right = ids.get_indexer(links.left), ids.get_indexer(links.right)
+for x in links.score.quantile([0.1, 0.3, 0.5, 0.7, 0.9]):
+    kept = (links.score > x).to_numpy()
+    graph = coo_array((np.ones(kept.sum()), (left[kept], right[kept])), (len(ids),) * 2)
+    pair_confusion_matrix(items.truth, connected_components(graph, directed=False)[1])
+"""
 
 
 def row(workload, ours, peer_name, peer, target, inputs=()):
     """`target` is the least ratio of the peer's time to ours; None where there is none."""
     mine, theirs = race(partial(ours, *inputs), partial(peer, *inputs))
-    goal = "" if target is None else f"{target:g}" + " (missed)" * bool(theirs / mine < target)
-    cells = workload, seconds(mine), f"{peer_name} {seconds(theirs)}", f"{theirs / mine:.3g}", goal
+    cells = workload, seconds(mine), f"{peer_name} {seconds(theirs)}", f"{theirs / mine:.3g}"
     print("|", " | ".join(cells), "|", flush=True)
+    if target and theirs / mine < target:
+        print(f"The row above misses its target of {target:g}.", file=sys.stderr)
 
 
 def arrays():
@@ -211,12 +237,7 @@ def entities():
             [f"{folder}/a.parquet"],
         )
     n, rng = 10**6, np.random.default_rng(0)
-    truth, left = np.arange(n) // 3, rng.integers(n, size=n)
-    is_right = rng.random(n) < 0.8
-    right = np.where(
-        is_right, (truth[left] * 3 + rng.integers(3, size=n)) % n, rng.integers(n, size=n)
-    )
-    scores = rng.normal(is_right * 2.0)
+    truth, left, right, scores = scored_links(n)
 
     def five_cuts():
         for kept in (scores > x for x in np.quantile(scores, [0.1, 0.3, 0.5, 0.7, 0.9])):
@@ -235,7 +256,7 @@ def entities():
     column = sample.reindex(pred.index)
     row(
         "Sampled truth, 1e6 rows, 400 classes, six estimates",
-        lambda: cs.evaluate(column, pred, sample="classes").all_scores(),
+        lambda: cs.evaluate(column, pred, sample="classes").to_metrics(),
         "ER-Evaluation's pair precision",
         lambda: pairwise_precision_estimator(pred, sample, weights="uniform"),
         10,
@@ -301,6 +322,118 @@ def overlaps():
     )
 
 
+def matching():
+    for n, groups, right, target in (
+        (50_000, 100, 0.4, 1),
+        (10**6, 10, 0.7, 2),
+        (10**6, 1000, 0.2, 1.5),
+        (10**6, 1000, 0, 1),
+    ):
+        title = f"Matched accuracy, {n:,} rows, {groups:,} groups, {right:.0%} follow their class"
+        inputs = labels(n, groups, follow=right)
+        row(
+            title, matched_accuracy_score, "genieclust", normalized_pivoted_accuracy, target, inputs
+        )
+
+
+def wide():
+    truth = labels(3000, 12)[0]
+    rng = np.random.default_rng(1)
+    columns = {
+        f"m{i % 4}_{i}": np.where(rng.random(3000) < 0.7, truth, rng.integers(12, size=3000))
+        for i in range(200)
+    }
+    frame = pd.DataFrame({"truth": truth, **columns})
+    methods = {f"m{i}": [name for name in columns if name[1] == str(i)][:10] for i in range(4)}
+
+    def loop(read, path):
+        table = read(path)
+        return [sklearn(table.truth, table[name]) for name in columns]
+
+    def study(data):
+        return str(cs.benchmark("truth", methods, data=data))
+
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_parquet(f"{folder}/Parquet")
+        frame.to_csv(f"{folder}/CSV", index=False)
+        for form, read in ("Parquet", pd.read_parquet), ("CSV", pd.read_csv):
+            path = f"{folder}/{form}"
+            row(
+                f"`compare`, printed, 200 columns of 3,000 rows in {form}",
+                lambda path: str(cs.compare("truth", "m*", data=path)),
+                "pandas and a loop of scikit-learn's ARI",
+                partial(loop, read),
+                2,
+                [path],
+            )
+            title = f"`benchmark`, printed, 40 runs from that {form} file"
+            row(title, partial(study, path), "our time from pandas", partial(study, frame), 0.5)
+
+
+def links():
+    truth, left, right, scores = scored_links(10**6)
+    ids = np.char.add("record", np.arange(10**6).astype(str))
+    with tempfile.TemporaryDirectory() as folder:
+        paths = f"{folder}/items.parquet", f"{folder}/links.parquet"
+        pd.DataFrame({"id": ids, "truth": truth}).to_parquet(paths[0])
+        pd.DataFrame({"left": ids[left], "right": ids[right], "score": scores}).to_parquet(paths[1])
+        options = "--truth truth --truth-id id --pred score --pred-id left --pred-id right"
+        row(
+            "The `sweep` command, 1e6 links with text ids in Parquet",
+            partial(run, "-m", "clusterscore", "sweep", *options.split()),
+            "pandas, and 5 cuts by SciPy and scikit-learn",
+            partial(run, "-c", FIVE_CUTS),
+            2,
+            paths,
+        )
+        scored = write_file(f"{folder}/a.parquet", 10**6), "--truth", "truth", "--pred", "pred"
+        row(
+            "The `overlap` command, 1e6 rows",
+            partial(run, "-m", "clusterscore", "overlap", "--id", "id"),
+            "our `score` command",
+            partial(run, "-m", "clusterscore", "score"),
+            0.4,
+            scored,
+        )
+    row(
+        "JSON, 3e6 rows in 1e6 groups",
+        lambda *pair: cs.evaluate(*pair).to_dict(),
+        "scikit-learn's ARI",
+        sklearn,
+        1,
+        labels(3 * 10**6, 10**6),
+    )
+
+
+def partial_truth():
+    truth, pred = labels(10**7, 1000, 0.7)
+
+    def audit():
+        sheet = {x.id: truth[x.id] for x in cs.to_label(pred, 500, rng=0)}
+        return str(cs.evaluate(sheet, pred, sample="within_clusters"))
+
+    title = "`to_label` and the estimate from its sheet, 1e7 rows"
+    row(title, audit, "our report on the whole truth", lambda: str(cs.evaluate(truth, pred)), 0.5)
+    segments = np.random.default_rng(1).integers(50, size=10**6)
+    row(
+        "Printed report with 50 segments, 1e6 rows",
+        lambda *pair: str(cs.evaluate(*pair, segments=segments)),
+        "our report without them",
+        lambda *pair: str(cs.evaluate(*pair)),
+        0.3,
+        labels(10**6, 100, 0.7),
+    )
+    entity, left, right, scores = scored_links(10**6)
+    judged = left[: 10**5], right[: 10**5], (entity[left] == entity[right])[: 10**5]
+    row(
+        "`sweep` against 1e5 judged pairs, 1e6 links",
+        lambda: str(cs.sweep(cs.judged(*judged), cs.links(left, right, scores))),
+        "our sweep against a whole truth",
+        lambda: str(cs.sweep(entity, cs.links(left, right, scores))),
+        0.7,
+    )
+
+
 if __name__ == "__main__":
     parts = {
         "arrays": arrays,
@@ -313,7 +446,11 @@ if __name__ == "__main__":
         "entities": entities,
         "studies": studies,
         "overlaps": overlaps,
+        "matching": matching,
+        "wide": wide,
+        "links": links,
+        "partial": partial_truth,
     }
-    print("| Workload | clusterscore | Peer | Ratio | Target |\n|---|--:|--:|--:|--:|")
+    print("| Workload | clusterscore | Peer | Ratio |\n|---|--:|--:|--:|")
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -10,11 +10,22 @@ import numpy as np
 duckdb.execute("SET enable_progress_bar = false")
 
 
-def labels(n, groups, skew=0.0, seed=0):
-    """Truth and clusters: 70% of items follow their class. Sizes fall as rank^-skew."""
+def labels(n, groups, skew=0.0, seed=0, follow=0.7):
+    """Truth and clusters: most items `follow` their class. Sizes fall as rank^-skew."""
     rng, shares = np.random.default_rng(seed), np.arange(1, groups + 1) ** -float(skew)
     truth, other = rng.choice(groups, (2, n), p=shares / shares.sum())
-    return truth, np.where(rng.random(n) < 0.7, truth, other)
+    return truth, np.where(rng.random(n) < follow, truth, other)
+
+
+def scored_links(n):
+    """n items in entities of 3, and n links with a score each, of which 80% are right."""
+    rng = np.random.default_rng(0)
+    truth = np.arange(n) // 3
+    left = rng.integers(n, size=n)
+    is_right = rng.random(n) < 0.8
+    sibling = (truth[left] * 3 + rng.integers(3, size=n)) % n
+    right = np.where(is_right, sibling, rng.integers(n, size=n))
+    return truth, left, right, rng.normal(is_right * 2.0)
 
 
 def covers(n, seed=0):
