@@ -15,7 +15,7 @@ from clusterscore.inputs.dataset import open_dataset
 from clusterscore.inputs.memory import on_plain_arrays
 from clusterscore.inputs.options import Given, Labels, Options
 from clusterscore.inputs.plan.planning import Request
-from clusterscore.measures import information, pairs
+from clusterscore.measures import assignment, information, pairs
 from clusterscore.measures.catalogue import MEASURES
 from clusterscore.rules.rows import Rules
 from clusterscore.rules.selection import Selection
@@ -75,6 +75,14 @@ def _count_pairs(truth: Coded, pred: Coded) -> pairs.Pairs:
     sides = (j, counts, len(pred.labels)), (i, counts, len(truth.labels))
     sizes = side_by_side(lambda side: sum_by(*side), sides, len(counts) > BLOCK)
     return pairs.among(*map(Histogram, (counts, *sizes)))
+
+
+def _matrix(truth: Coded, pred: Coded) -> Array | None:
+    """The contingency table of integer labels, if it is small or full. It may have empty groups."""
+    if not len(truth) or not truth.labels.dtype.kind == pred.labels.dtype.kind == "i":
+        return None
+    counts = dense(pred, truth, rows_per_entry=0.5)
+    return None if counts is None else counts.reshape(len(pred.labels), -1)
 
 
 def _complete(table: Table) -> Summary:
@@ -138,6 +146,11 @@ def matched_accuracy_score(
     labels_true: Labels, labels_pred: Labels, *, sample_weight: Labels = None
 ) -> float:
     """Accuracy under the best one-to-one matching of clusters to classes."""
+    matrix = (
+        None if sample_weight is not None else on_plain_arrays(_matrix, labels_true, labels_pred)
+    )
+    if matrix is not None:
+        return int(matrix[assignment.of_matrix(matrix)].sum()) / int(matrix.sum())
     return MEASURES["matched_accuracy"].score(_summary(labels_true, labels_pred, sample_weight))
 
 

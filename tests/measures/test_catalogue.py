@@ -181,3 +181,16 @@ def test_a_costly_matching_is_left_out_until_it_is_asked_for(monkeypatch):
     assert printed["scores"]["matched_accuracy"] is None
     assert printed["notes"][-1]["code"] == "costly_matching"
     assert report.matched_accuracy == 0.5
+
+
+@pytest.mark.parametrize("shape", [(70, 90), (90, 70), (5, 3)])
+@pytest.mark.parametrize("diagonal", [0, 2, 50])
+def test_full_tables_match_as_sparse_ones_do(shape, diagonal):
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    counts = np.random.default_rng(0).poisson(1.5, shape) + diagonal * np.eye(*shape, dtype=int)
+    best = counts[min_weight_full_bipartite_matching(csr_array(counts + 1), maximize=True)].sum()
+    truth, pred = (x.ravel().repeat(counts.ravel()) for x in np.indices(shape))
+    assert cs.metrics.matched_accuracy_score(truth, pred) == best / counts.sum()
+    assert cs.evaluate(truth, pred).matched_accuracy == best / counts.sum()

@@ -1,14 +1,15 @@
-"""The heaviest one-to-one matching of a sparse table's clusters and classes."""
+"""The heaviest one-to-one matching of a table's clusters and classes."""
 
 from functools import cached_property
 
 import numpy as np
 
-from clusterscore.table.labels import Floats, Ints
+from clusterscore.table.labels import Array, Floats, Ints
 from clusterscore.table.scored import Scored
 from clusterscore.table.summary import stable_sum
 
 BATCH = 2_000  # cells: small components share a call to the solver
+FULL = 8  # a table is full if one of this many entries is a cell
 QUICK = 10**9  # groups times cells, in what the shortcut leaves: about a second at worst
 
 
@@ -21,8 +22,20 @@ class Assignment:
         self._columns = table.classes.of_cell
         self._sure: list[Ints] = []
         self._open = np.arange(len(weights))
+        self._take_best_if_distinct(table)
         while len(self._open) and self._take_dominant() > len(self._open) // 8:
             pass
+
+    def _take_best_if_distinct(self, table: Scored) -> None:
+        """No matching beats the best cell of each group of the smaller side, if those do not
+        clash.
+        """
+        fewer, more = sorted((table.classes, table.clusters), key=len)
+        if len(self._open) >= len(fewer) * len(more) / FULL:
+            best = fewer.first_largest(self._weights)
+            if _are_distinct(more.of_cell[best]):
+                self._sure.append(best)
+                self._open = self._open[:0]
 
     def _take_dominant(self) -> int:
         """A cell that outweighs its row's and its column's best other cells together is in
@@ -96,6 +109,23 @@ def _dense(groups: Ints) -> tuple[Ints, Ints]:
     return index, distinct
 
 
+def _are_distinct(groups: Ints) -> bool:
+    return bool(np.bincount(groups).max() == 1)
+
+
+def of_matrix(weights: Array) -> tuple[Ints, Ints]:
+    """The rows and columns of the heaviest matching in a full table."""
+    if len(weights) > weights.shape[1]:
+        columns, rows = of_matrix(weights.T)
+        return rows, columns
+    if _are_distinct(best := weights.argmax(axis=1)):
+        return np.arange(len(weights)), best
+    from scipy.optimize import linear_sum_assignment
+
+    rows, columns = linear_sum_assignment(weights, maximize=True)
+    return rows, columns
+
+
 def _solve(rows: Ints, columns: Ints, weights: Floats) -> Ints:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
@@ -103,6 +133,12 @@ def _solve(rows: Ints, columns: Ints, weights: Floats) -> Ints:
     rows, columns = sorted((_dense(rows)[0], _dense(columns)[0]), key=np.max)
     height = rows.max() + 1
     width = columns.max() + 1
+    if len(weights) > BATCH and height * width <= FULL * len(
+        weights
+    ):  # fewer are not worth its import
+        matrix = np.zeros((height, width))
+        matrix[rows, columns] = weights
+        return np.flatnonzero(of_matrix(matrix)[1][rows] == columns)
     # The solver must match every row, so each gets a spare column of its own. It reads a
     # weight of 0 as no edge, so every weight is lifted.
     spare = np.arange(height)

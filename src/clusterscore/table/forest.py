@@ -135,7 +135,8 @@ def _spanning(left: Ints, right: Ints, scores: Floats, n: int) -> Ints:
 
 def pair_keys(left: Ints, right: Ints, n: int) -> Ints:
     """One number for each pair of the n items, whichever way round it is given."""
-    return np.minimum(left, right) * n + np.maximum(left, right)
+    keys: Ints = np.minimum(left, right) * n + np.maximum(left, right)
+    return keys
 
 
 def _joined_nodes(links: Ints, n: int) -> Ints:

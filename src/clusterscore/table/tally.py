@@ -32,12 +32,12 @@ class WrongGuess(Exception):
     """A code lies outside the range that was guessed for its column."""
 
 
-def dense(*columns: Coded, weights: Ints | None = None) -> Array | None:
+def dense(*columns: Coded, weights: Ints | None = None, rows_per_entry: float = 2) -> Array | None:
     """The count of every combination of labels, if they are few enough to be counted in place."""
     n = len(columns[0])
     size = math.prod([len(column.labels) for column in columns])
     fits_cache = size <= min(CACHED, 16 * n)
-    if not fits_cache and size > min(DENSE, n // 2):
+    if not fits_cache and size > min(DENSE, n / rows_per_entry):
         return None
     wide = np.uint32 if weights is None and n < 2**32 else np.int64
     tables = in_threads(lambda rows: _in_place(columns, weights, rows, size, wide), n)
