@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from clusterscore.errors import InputError, examples, option
 from clusterscore.files.workspace import Workspace, literal
-from clusterscore.rules.cells import SPACES, spelt
+from clusterscore.rules.cells import SPACES, are_spelt, spelt
 from clusterscore.rules.rows import as_list
 from clusterscore.table.labels import MISSING_TEXTS
 
@@ -56,6 +56,10 @@ class File:
         """A cell as the text that it would be in a CSV file; None if it is missing."""
         text = spelt(cell)
         return None if not text or text in self.na else text
+
+    def are_labels(self, cells: list[object]) -> bool:
+        """Whether `label` would surely leave every cell as it is."""
+        return are_spelt(cells) and {"", *self.na}.isdisjoint(cells)
 
     def stripped(self, id: str | None) -> str | None:
         if id and self.has_guarded_ids:

@@ -228,11 +228,14 @@ def read_memberships(truth: Given, pred: Given, options: Options) -> Memberships
             return np.arange(len(loaded.cells[column]))
 
         labels = [_one_label_a_row(column.source, loaded.cells[column]) for column in columns]
-        ids = [*map(ids_of, columns)]
-        titles = [column.source.title for column in columns]
+        by_source = {column.source: column for column in columns}
+        ids = [*map(ids_of, by_source.values())]
+        titles = [source.title for source in by_source]
     if not plan.joined:
         check_lengths(titles, [len(own) for own in ids])
     every, places = memory.checked_places(ids, titles, may_repeat=True)
+    if len(by_source) == 1:
+        places *= 2
     sides = np.sum([np.bincount(own, minlength=len(every)) > 0 for own in places], axis=0)
 
     if plan.joined:

@@ -12,7 +12,7 @@ from clusterscore.files.opened import Cells
 from clusterscore.inputs.options import Given
 from clusterscore.inputs.plan.plan import INDEX, Column, Plan
 from clusterscore.inputs.rows import Rows
-from clusterscore.inputs.sources.coding import code, library
+from clusterscore.inputs.sources.coding import code, code_objects, library
 from clusterscore.inputs.sources.file_source import ROW_NUMBER, FileSource
 from clusterscore.inputs.sources.ids import (
     IdFaults,
@@ -118,7 +118,7 @@ def coded_together(ids: Sequence[Array]) -> tuple[Array, list[Ints]]:
     if all(own.dtype == np.int64 for own in ids):
         every = code(np.concatenate(ids))
     else:
-        every = Coded.of([*chain(*(own.tolist() for own in ids))])
+        every = code_objects([*chain(*(own.tolist() for own in ids))])
     return every.labels, np.split(every.index, np.cumsum([len(own) for own in ids])[:-1])
 
 
@@ -128,7 +128,7 @@ def checked_places(
     """Refuse missing or repeated ids. Returns all the ids, and each source's places in them."""
     every, found = coded_together(ids)
     absent = np.zeros(len(every), bool)
-    if every.dtype == object:
+    if every.dtype == object and set(map(type, every)) != {str}:
         absent[:] = [type(id) is not str and is_absent(id) for id in every.tolist()]
     for title, own in zip(titles, found, strict=True):
         twice = every[:0] if may_repeat else every[np.flatnonzero(np.bincount(own) > 1)]

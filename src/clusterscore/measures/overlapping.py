@@ -110,9 +110,10 @@ def floor(cover: Overlaps) -> float:
     return int(cover.truth.sizes.max()) / cover.n
 
 
-def shuffled_purities(cover: Overlaps, order: Ints) -> dict[str, Floats]:
-    """Purity and inverse purity, with memberships permuted among the items from this `order`."""
-    truth = Side(cover.truth.members[order], cover.truth.labels)
+def shuffled_purities(cover: Overlaps) -> dict[str, Floats]:
+    """Purity and inverse purity, with memberships permuted among the items."""
+    truth = Side(cover.truth.members[_by_groups(cover.truth)], cover.truth.labels)
+    order = _by_groups(cover.pred)
 
     def deal(rng: "np.random.Generator") -> dict[str, Floats]:
         pred = Side(cover.pred.members[rng.permutation(order)], cover.pred.labels)
@@ -121,6 +122,15 @@ def shuffled_purities(cover: Overlaps, order: Ints) -> dict[str, Floats]:
 
     memberships = cover.truth.members.nnz + cover.pred.members.nnz
     return permuted.until_precise(deal, memberships, ["purity", "inverse_purity"], most=2_000)[0]
+
+
+def _by_groups(side: Side) -> Ints:
+    """The items in order of a hash of their groups, so that the order of the rows changes
+    nothing.
+    """
+    keys = np.random.default_rng(0).integers(2**64, size=len(side.labels), dtype=np.uint64)
+    order: Ints = np.argsort(side.members.astype(np.uint64) @ keys)
+    return order
 
 
 BCUBED = Family(means)

@@ -75,20 +75,26 @@ def _from_list(values: list[Any] | tuple[Any, ...]) -> Coded:
             floats = packed(values, "d")
             if max(-np.fmin.reduce(floats), np.fmax.reduce(floats)) < 2**53:  # or an int may round
                 return _from_floats(floats)
-        if len(values) > BLOCK and len(set(sample := values[::64])) > len(sample) * 0.8:
-            cells = objects(values)  # a dict of so many labels would not stay in cache
-            codes, example = _by_hash(hashes(values))
-            others = np.flatnonzero(example[codes] != np.arange(len(codes)))
-            if (cells[example[codes[others]]] == cells[others]).all():
-                return Coded(codes, cells[example])
     try:
-        return Coded.of(values)
+        return code_objects(values)
     except TypeError:
         if any(value is np.ma.masked for value in values):
             return _from_list([None if value is np.ma.masked else value for value in values])
         if all(isinstance(value, list | np.ndarray) and len(value) == 1 for value in values):
             return _from_list([value[0] for value in values])
         raise not_flat(next((v for v in values if v.__hash__ is None), first)) from None
+
+
+def code_objects(values: Sequence[Any]) -> Coded:
+    """Code values by equality. A dict of very many would not stay in cache, so those are sorted."""
+    if len(values) > BLOCK and len(set(sample := values[::64])) > len(sample) * 0.8:
+        cells = objects(values)
+        codes, example = _by_hash(hashes(values))
+        others = np.flatnonzero(example[codes] != np.arange(len(codes)))
+        with suppress(TypeError):  # pandas' NA has no truth value
+            if (cells[example[codes[others]]] == cells[others]).all():
+                return Coded(codes, cells[example])
+    return Coded.of(values)
 
 
 def packed(values: Sequence[Any], kind: str) -> Array:
@@ -187,10 +193,12 @@ def _factorise(values: Array) -> tuple[Array, Ints]:
 
 
 def _by_hash(digests: Array) -> tuple[Ints, Ints]:
-    """Each row's code, and a row for each code. The caller must check that no hashes collided."""
+    """Each row's code, and the first row of each code. The caller must check that no hashes
+    collided.
+    """
     distinct, codes = _factorise(digests)
     example = np.empty(len(distinct), np.int64)
-    example[codes] = np.arange(len(codes))
+    example[codes[::-1]] = np.arange(len(codes))[::-1]
     order = np.argsort(example)  # labels in row order read faster
     return ranks(order).take(codes), example.take(order)
 

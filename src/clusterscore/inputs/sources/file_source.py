@@ -104,7 +104,9 @@ class FileSource(Source):
         may_be_missing = any(text.lstrip("-").isdigit() for text in self.file.na)
         if distinct.dtype.kind in "iu" and not may_be_missing:  # their texts are distinct too
             return Coded(np.arange(len(distinct)), objects([*map(str, distinct.tolist())]))
-        return Coded.of([*map(self.file.label, distinct.tolist())])
+        if self.file.are_labels(cells := distinct.tolist()):
+            return Coded(np.arange(len(distinct)), objects(cells))
+        return Coded.of([*map(self.file.label, cells)])
 
     def labels(self, cells: Cells) -> Coded:
         texts = self.texts(cells)
@@ -115,9 +117,12 @@ class FileSource(Source):
         return Coded(distinct.codes[texts.codes], distinct.labels)
 
     def ids(self, cells: Cells) -> Array:
-        texts = self.texts(cells)
         if not self.file.strip_id and not self.file.has_guarded_ids:
-            return texts.values
+            is_objects = isinstance(cells, np.ndarray) and cells.dtype == object
+            if is_objects and self.file.are_labels(cells.tolist()):
+                return np.asarray(cells)
+            return self.texts(cells).values
+        texts = self.texts(cells)
         return objects([*map(self.file.stripped, texts.labels.tolist())])[texts.index]
 
     def weights(self, cells: Cells) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.inputs.options import Given
 from clusterscore.inputs.sources.coding import as_values, code, packed
-from clusterscore.rules.cells import spelt
+from clusterscore.rules.cells import are_spelt, spelt
 from clusterscore.table.labels import Array, Ints, is_missing, label_order, objects
 
 
@@ -87,7 +87,8 @@ def as_saved(ids: Given) -> Array:
             return tuple(map(text, id))
         return None if is_missing(id) else spelt(id)
 
-    return objects([*map(text, as_values(ids))])
+    values = as_values(ids)
+    return objects(values if are_spelt(values) else [*map(text, values)])
 
 
 def id_order(ids: Array) -> Ints:

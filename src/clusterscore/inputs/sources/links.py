@@ -8,7 +8,7 @@ import numpy as np
 from clusterscore.errors import InputError, counted, examples, option
 from clusterscore.files.file import Tables
 from clusterscore.files.opened import Cells
-from clusterscore.inputs.sources.coding import code
+from clusterscore.inputs.sources.coding import code, code_objects
 from clusterscore.inputs.sources.ids import is_absent
 from clusterscore.inputs.sources.source import Source
 from clusterscore.table.forest import pair_keys
@@ -77,7 +77,7 @@ class Links:
 
 def _distinct(ids: Array, title: str) -> tuple[Array, Ints]:
     """The distinct ids, and the place of each given one among them."""
-    coded = code(ids) if ids.dtype == np.int64 else Coded.of(ids.tolist())
+    coded = code(ids) if ids.dtype == np.int64 else code_objects(ids.tolist())
     used = coded.used
     distinct = coded.labels[used]
     if distinct.dtype == object and any(

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clusterscore.inputs.memberships import Memberships
-from clusterscore.inputs.sources.ids import id_order
 from clusterscore.measures import overlapping
 from clusterscore.measures.overlapping import OVERLAP_MEASURES, PAIR_MEASURES
 from clusterscore.names import measure_name
@@ -92,7 +91,7 @@ class Covers(Result):
     @cached_property
     def _shuffles(self) -> dict[str, Floats]:
         """Purity and inverse purity under each shuffle."""
-        return overlapping.shuffled_purities(self._cover, id_order(self._cover.ids))
+        return overlapping.shuffled_purities(self._cover)
 
     def chance(self, name: str = "purity") -> float | None:
         """The mean score under random permutations for the two purities, 0 for Omega, or None."""
