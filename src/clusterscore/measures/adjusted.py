@@ -13,7 +13,7 @@ def purity(table: Summary) -> float:
     if table.trivial:
         return 0.0
     if table.items:
-        by_chance = shuffled.of(table).scores["misplaced"].mean()
+        by_chance = shuffled.of(table).means["misplaced"]
     else:
         by_chance = majority.misplaced_by_chance(table)
     return float(1 - ratio(majority.misplaced(table), by_chance, 1.0))
@@ -26,7 +26,7 @@ def entropies(table: Summary) -> tuple[Entropies, Entropies]:
         return information.observed(table), expected
     h = information.observed(table)
     # With sizes a shuffle changes the clusters' entropy too, so it is NMI that is averaged.
-    chance = shuffled.of(table).scores["nmi"].mean()
+    chance = shuffled.of(table).means["nmi"]
     return h, _sharing(h, chance * (h.classes + h.clusters) / 2)
 
 

@@ -88,7 +88,7 @@ class Measure:
         if self.chance_from is None:
             return None
         if table.items and not self.needs_chance:  # ARI too, as a few huge items can lift it
-            return float(shuffled.of(table).scores[self.name].mean())
+            return shuffled.of(table).means[self.name]
         if self.chance_from == "zero":
             return 0.0
         if self.chance_from == "linear":

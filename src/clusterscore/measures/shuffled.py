@@ -15,12 +15,9 @@ BATCH = 1 << 17  # items dealt at a time
 
 @dataclass(frozen=True)
 class Shuffles:
-    scores: dict[str, Floats]  # by measure, under each shuffle
+    means: dict[str, float]  # by measure
+    count: int
     error: float  # the largest standard error among the main means
-
-    @property
-    def count(self) -> int:
-        return len(self.scores["purity"])
 
 
 @once
@@ -42,4 +39,6 @@ def of(table: Summary) -> Shuffles:
         return scores | {"misplaced": majority.misplaced(stack)}
 
     watched = ["purity", "inverse_purity", "nmi"]
-    return Shuffles(*permuted.until_precise(deal, len(sizes), watched))
+    scores, error = permuted.until_precise(deal, len(sizes), watched)
+    means = {name: float(values.mean()) for name, values in scores.items()}
+    return Shuffles(means, len(scores["purity"]), error)
