@@ -1,6 +1,7 @@
 """Labels that mark an item as having no class or no cluster."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
@@ -106,6 +107,10 @@ def _negatives(labels: Array) -> tuple[Ints, Floats]:
         return places, labels[places].astype(float)
     listed = labels.tolist()
     # Parsing every label would cost more than the scoring, so look at its first character.
+    with suppress(TypeError):  # some labels are numbers
+        joined = "\0" + "\0".join(filter(None, listed))
+        if not any(f"\0{minus}" in joined for minus in MINUS):
+            listed = []
     signed = [
         i for i, x in enumerate(listed) if (x[:1] in MINUS if type(x) is str else x and x < 0)
     ]
