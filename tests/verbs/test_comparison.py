@@ -166,3 +166,23 @@ def test_nmi_ranks_across_k_if_its_winner_beats_both_trivial_clusterings():
     entities = np.arange(1000) // 2
     with pytest.raises(cs.InputError, match=r"a cluster for each item scores 0\.947"):
         cs.compare(entities, [entities // 4, entities // 8], by="nmi")
+
+
+@pytest.mark.parametrize("most_kept", [1, 10**6])
+def test_a_wide_file_ranks_as_its_frame_does(tmp_path, monkeypatch, most_kept):
+    monkeypatch.setattr("clusterscore.files.opened.MOST_KEPT", most_kept)
+    rng = np.random.default_rng(0)
+    truth = rng.integers(4, size=600)
+    columns = {
+        f"m{i}": np.where(rng.random(600) < 0.7, truth, rng.integers(i + 2, size=600))
+        for i in range(12)
+    }
+    frame = pd.DataFrame({"truth": truth, **columns})
+    frame.to_parquet(tmp_path / "wide.parquet")
+    found, expected = (
+        cs.compare("truth", "m*", data=x, by="pair_f1") for x in (tmp_path / "wide.parquet", frame)
+    )
+    assert found.to_markdown() == expected.to_markdown()
+    assert [x.se for x in found.clusterings] == pytest.approx([x.se for x in expected.clusterings])
+    best_by_ami = max(found.reports, key=lambda name: found.reports[name].ami)
+    assert any(x.code == "ami_differs" for x in found.notes) == (best_by_ami != found.best)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation
 
 Cells: TypeAlias = Any  # one column, in whichever container its source keeps it
+WIDE = 10  # columns
+MOST_KEPT = 1 << 20  # cells
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Opened:
     is_text: bool = False
     has_sheets: bool = False
     array: Array | None = None  # a saved array, in its own shape
+    _whole: dict[int, Cells] = field(default_factory=dict, init=False)  # columns that were fetched
 
     @classmethod
     def of_columns(
@@ -55,7 +58,7 @@ class Opened:
 
     @property
     def is_large(self) -> bool:
-        return self.load is None
+        return self.load is None and not self._whole
 
     @cached_property
     def relation(self) -> "DuckDBPyRelation":
@@ -69,8 +72,19 @@ class Opened:
         """The cells of some columns: all of them, or at least the first so many."""
         if self.load:
             return self.load(places)
+        if self._whole.keys() >= set(places):
+            return [self._whole[i] for i in places]
         cells = self.relation.project(", ".join(f"c{i} AS x{n}" for n, i in enumerate(places)))
-        return fetch_columns(cells if at_least is None else cells.limit(at_least))
+        if at_least is None:
+            return fetch_columns(cells)
+        if len(places) < WIDE:
+            return fetch_columns(cells.limit(at_least))
+        # A query on many columns is slow to plan, so a short file is fetched whole, and only once.
+        most = max(at_least, MOST_KEPT // len(places))
+        found = fetch_columns(cells.limit(most))
+        if len(found[0]) < most:
+            self._whole.update(zip(places, found, strict=True))
+        return found
 
 
 @contextmanager

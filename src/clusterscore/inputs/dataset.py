@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from clusterscore.inputs.engine.executor import Engine
     from clusterscore.inputs.engine.reduced import Reduced
 
+
 Selected: TypeAlias = "Selection | Reduced"  # a table under the rules, in memory or in an engine
 
 

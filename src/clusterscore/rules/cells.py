@@ -1,6 +1,7 @@
 """How a cell is spelt as text, so that ids and labels compare alike wherever they were stored."""
 
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 from clusterscore.table.labels import is_missing
@@ -16,6 +17,14 @@ def as_text(cell: object) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="surrogateescape")
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def as_texts(cells: Sequence[object]) -> list[str]:
+    """`as_text` of each cell, with one call for each distinct value where that is safe."""
+    if set(map(type, cells)) not in ({int}, {str}):
+        return [*map(as_text, cells)]
+    texts = {cell: as_text(cell) for cell in set(cells)}
+    return [*map(texts.__getitem__, cells)]
 
 
 def spelt(cell: object) -> str:

@@ -14,7 +14,7 @@ from clusterscore.files.opened import Cells
 from clusterscore.inputs.options import Given
 from clusterscore.inputs.sources.coding import as_values, code, library
 from clusterscore.inputs.sources.ids import id_values
-from clusterscore.rules.cells import as_text
+from clusterscore.rules.cells import as_texts
 from clusterscore.table.labels import Array, Coded
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Source:
     def head(self, places: Sequence[int]) -> list[list[str]]:
         """The first cells of some columns, as text."""
         columns = self._first_rows(places) if places else []
-        return [[as_text(cell) for cell in as_values(cells)] for cells in columns]
+        return [as_texts(as_values(cells)) for cells in columns]
 
     def _first_rows(self, places: Sequence[int]) -> list[Cells]:
         columns = (x.values if isinstance(x, Coded) else x for x in self.load(places))

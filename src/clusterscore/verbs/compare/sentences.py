@@ -1,6 +1,6 @@
 """What a comparison says in words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from clusterscore.display.strings import listed
@@ -91,8 +91,10 @@ def _other_choices(ranking: Comparison) -> Iterator[Note]:
     by = MEASURES[ranking.by]
     best = ranking.reports[ranking.best]
 
-    def rival(value: Callable[[Report], float]) -> str | None:
-        name, report = max(ranking.reports.items(), key=lambda x: (value(x[1]), x[1].k))
+    def rival(
+        value: Callable[[Report], float], among: Mapping[str, Report] = ranking.reports
+    ) -> str | None:
+        name, report = max(among.items(), key=lambda x: (value(x[1]), x[1].k))
         return f"{quoted(name)} (k = {report.k:,})" if value(report) - value(best) > 1e-12 else None
 
     def beyond_chance(report: Report) -> float:
@@ -100,7 +102,7 @@ def _other_choices(ranking: Comparison) -> Iterator[Note]:
         gain = (report[by.name] - chance) * (1 if by.higher_is_better else -1)
         return gain / (1 - chance) if by.high == 1 and chance < 1 else gain
 
-    if name := rival(lambda report: report.ami):
+    if name := rival(lambda report: report.ami, _contenders_by_ami(ranking)):
         yield Note(
             "ami_differs",
             f"AMI would choose {name} instead. AMI is adjusted for chance, and gives small "
@@ -119,3 +121,9 @@ def _other_choices(ranking: Comparison) -> Iterator[Note]:
             "Random clusters score higher for some of these clusterings than for others, because "
             f"their cluster sizes differ. After adjusting for that, {name} would win.",
         )
+
+
+def _contenders_by_ami(ranking: Comparison) -> dict[str, Report]:
+    """AMI is slow, but it is never above NMI, so a low NMI rules a clustering out."""
+    leader = max(ranking.reports.values(), key=lambda report: report.nmi)
+    return {name: x for name, x in ranking.reports.items() if x.nmi >= leader.ami - 1e-9}
