@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from clusterscore import progress
-from clusterscore.chance.purity import expected_misplaced_of_each
 from clusterscore.inputs.dataset import Selected
+from clusterscore.measures import majority
 from clusterscore.measures.catalogue import MEASURES, Measure, measure
 from clusterscore.measures.ratio import ratio
 from clusterscore.table import stack
@@ -35,21 +35,10 @@ def scores_of(
 
 
 def _chance(selection: Selected) -> Value:
-    """Chance purity. The tables of a stack that have the same classes share the work."""
     table = selection.summary
     if table.classes.table is None:
         return MEASURES["purity"].chance(table)
-    alike: dict[bytes, list[int]] = {}
-    classes = table.classes.profiles()
-    clusters = table.clusters.profiles()
-    for i, profile in enumerate(classes):
-        alike.setdefault(np.concatenate(profile).tobytes(), []).append(i)
-    chances = np.ones(len(classes))
-    for group in progress.track(alike.values(), "Scoring"):
-        chances[group] -= expected_misplaced_of_each(
-            [clusters[i] for i in group], classes[group[0]]
-        )
-    return chances
+    return 1 - majority.misplaced_by_chance(table)
 
 
 STATISTICS: dict[str, Statistic] = {
@@ -93,6 +82,9 @@ class Scoreboard:
         return np.array([np.concatenate([*map(reduce, self.runs(name, x))]) for x in methods])
 
     def means(self, name: str) -> Floats:
+        if name == "chance":
+            for batch in self.batches:
+                majority.find_chances_together([table.summary for table in batch.tables])
         return self.over_runs(name, _mean)
 
     def means_of(self, statistic: Statistic, method: str) -> Floats:
