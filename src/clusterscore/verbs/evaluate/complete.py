@@ -5,6 +5,7 @@ from clusterscore.measures.catalogue import BCUBED, MEASURES, Measure
 from clusterscore.stats import jackknife, permutation, purity
 from clusterscore.stats.interval import Interval
 from clusterscore.table.labels import Label
+from clusterscore.verbs.columns import as_dicts, as_records
 from clusterscore.verbs.evaluate import records
 from clusterscore.verbs.evaluate.records import Class, Cluster
 from clusterscore.verbs.evaluate.report import Report
@@ -43,10 +44,10 @@ class CompleteReport(Report, samples=[None, "rows"]):
         return majority.floor(self._selection.summary)
 
     def _clusters(self) -> list[Cluster]:
-        return records.as_records(Cluster, records.cluster_columns(self._selection.scored))
+        return as_records(Cluster, records.cluster_columns(self._selection.scored))
 
     def _classes(self) -> list[Class]:
-        return records.as_records(Class, records.class_columns(self._selection.scored))
+        return as_records(Class, records.class_columns(self._selection.scored))
 
     def _matching(self) -> dict[Label, Label]:
         table = self._selection.scored
@@ -78,8 +79,8 @@ class CompleteReport(Report, samples=[None, "rows"]):
             message = f"No clusters or classes are listed, because {TOO_MANY_CELLS}."
             return {}, [Note("no_records", message)]
         table = self._selection.scored
-        clusters = records.as_dicts(Cluster, records.cluster_columns(table))
-        classes = records.as_dicts(Class, records.class_columns(table))
+        clusters = as_dicts(Cluster, records.cluster_columns(table))
+        classes = as_dicts(Class, records.class_columns(table))
         notes = []
         if len(clusters) < self.k:
             message = (

@@ -9,6 +9,7 @@ from clusterscore.measures.catalogue import Measure
 from clusterscore.stats import class_sample
 from clusterscore.stats.interval import Interval
 from clusterscore.table.labels import Floats
+from clusterscore.verbs.columns import as_dicts, as_records
 from clusterscore.verbs.evaluate import records
 from clusterscore.verbs.evaluate.records import Class
 from clusterscore.verbs.evaluate.report import Report
@@ -53,10 +54,10 @@ class ClassSampleReport(Report, samples=["classes", "classes_by_size"]):
         )
 
     def _classes(self) -> list[Class]:
-        return records.as_records(Class, records.class_columns(self._selection.scored))
+        return as_records(Class, records.class_columns(self._selection.scored))
 
     def _own_json(self) -> tuple[Json, list[Note]]:
-        classes = records.as_dicts(Class, records.class_columns(self._selection.scored))
+        classes = as_dicts(Class, records.class_columns(self._selection.scored))
         message = (
             "No clusters are listed, because a cluster's purity cannot be estimated when only "
             "some classes are labelled."

@@ -1,8 +1,6 @@
 """What happened to each cluster and each class. Ties go to the label that is first in order."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import TypeVar
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,9 +9,7 @@ from clusterscore.table import worst
 from clusterscore.table.labels import Array, Label
 from clusterscore.table.scored import Scored
 from clusterscore.table.tally import sum_by
-from clusterscore.verbs.result import Json
 
-Record = TypeVar("Record")
 MAX_NAMELESS = 100_000  # singletons made from noise that get a record each
 
 
@@ -94,17 +90,3 @@ def class_columns(table: Scored) -> list[Array]:
     columns = classes.labels, size, *spread, held / table.clusters.sizes[main], table.best_f1[1]
     which = worst.order(table, "split")
     return [column[which] for column in columns]
-
-
-def as_dicts(record: type, columns: list[Array]) -> list[Json]:
-    """Filling copies of one dict takes a third of the time of building each from its pairs."""
-    empty = dict.fromkeys(x.name for x in fields(record))
-    rows: list[Json] = [empty.copy() for _ in range(len(columns[0]))]
-    for name, column in zip(empty, columns, strict=True):
-        for row, value in zip(rows, column.tolist(), strict=True):
-            row[name] = value
-    return rows
-
-
-def as_records(record: Callable[..., Record], columns: list[Array]) -> list[Record]:
-    return list(map(record, *(column.tolist() for column in columns)))
