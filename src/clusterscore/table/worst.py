@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from itertools import pairwise
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from clusterscore.table.tally import sum_by
 # Clusters by what is outside their majority; classes by what is outside their main cluster;
 # or classes by their F1. Ties go to the label that is first in order.
 Fault: TypeAlias = Literal["mixed", "split", "unmatched"]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,16 +70,18 @@ def holdings(table: Scored, which: Ints, of_clusters: bool, parts: int) -> list[
         f1 = 2 * amounts / (own.sizes[which][owner] + other.sizes[others])
         best = Groups(which, owner, which).first_largest(f1)
         matches = _as_parts(other, others[best], amounts[best], np.ones(len(best), np.int64))
-    held = _largest_parts(other, owner, others, amounts * copies, copies, parts)
     spans = sum_by(owner, copies, len(which)).tolist()
+    owner, *largest = largest_parts(other, owner, others, amounts * copies, copies, parts)
+    held = by_owner(_as_parts(other, *largest), owner)
     return list(
         map(Holding, own.labels[which].tolist(), own.sizes[which].tolist(), spans, held, matches)
     )
 
 
-def _largest_parts(
+def largest_parts(
     side: Groups, owner: Ints, others: Ints, amounts: Array, copies: Ints, most: int
-) -> list[list[Part]]:
+) -> tuple[Ints, Ints, Array, Ints]:
+    """Some cells, cut down to each owner's largest. Those of nameless groups become one."""
     if (nameless := is_none(side.labels[others])).sum() > 1:
         keys = owner * len(side) + np.where(nameless, others[nameless].max(), others)
         keys, merged = np.unique(keys, return_inverse=True)
@@ -86,14 +90,13 @@ def _largest_parts(
         copies = sum_by(merged, copies, len(keys))
     order = np.lexsort((-amounts, owner))
     order = order[np.arange(len(order)) - np.searchsorted(owner[order], owner[order]) < most]
-    held: list[list[Part]] = [[] for _ in range(owner.max(initial=-1) + 1)]
-    for i, part in zip(
-        owner[order].tolist(),
-        _as_parts(side, others[order], amounts[order], copies[order]),
-        strict=True,
-    ):
-        held[i].append(part)
-    return held
+    return owner[order], others[order], amounts[order], copies[order]
+
+
+def by_owner(parts: list[T], owner: Ints) -> list[list[T]]:
+    """A list for each owner, from parts that are in order of their owner."""
+    edges = np.searchsorted(owner, np.arange(owner.max(initial=-1) + 2)).tolist()
+    return [parts[start:end] for start, end in pairwise(edges)]
 
 
 def _as_parts(side: Groups, which: Ints, amounts: Array, groups: Ints) -> list[Part]:

@@ -13,9 +13,10 @@ from clusterscore.rules.rows import Rules
 from clusterscore.rules.symmetric import shared
 from clusterscore.table.counted import Table
 from clusterscore.table.groups import Groups
-from clusterscore.table.labels import Coded, Ints, Label, is_none
+from clusterscore.table.labels import Array, Coded, Ints, Label, is_none, objects
 from clusterscore.table.tally import sum_by
-from clusterscore.table.worst import Holding, holdings, largest_first
+from clusterscore.table.worst import Holding, by_owner, holdings, largest_first, largest_parts
+from clusterscore.verbs.columns import as_dicts, as_records
 from clusterscore.verbs.result import SCHEMA, Json, Result
 
 if TYPE_CHECKING:
@@ -144,35 +145,43 @@ class Change(Result):
         events = list(map(Event, kinds, old, new, self._items.tolist()))
         return [events[i] for i in largest_first(self._items).tolist()]
 
-    def _most_changed(
-        self, of_new: bool, top: int | None, parts: int
-    ) -> list[tuple[Holding, Kind]]:
-        """One side's named clusters, starting with those that lost or gained the most."""
+    def _by_change(self, of_new: bool) -> tuple[Ints, list[Kind]]:
+        """One side's named clusters with their kinds, from those that lost or gained the most."""
         table = self._table
         side = table.clusters if of_new else table.classes
         kinds = self._kinds[self._event_of_new if of_new else self._event_of_old]
         moved = side.sizes - (table.majorities if of_new else table.main_parts)
         named = np.flatnonzero(~is_none(side.labels))
-        which = named[np.lexsort((-side.sizes[named], kinds[named] == SAME, -moved[named]))][:top]
-        own_kinds = (KINDS[kind] for kind in kinds[which].tolist())
-        return list(zip(holdings(table, which, of_new, parts), own_kinds, strict=True))
+        which = named[np.lexsort((-side.sizes[named], kinds[named] == SAME, -moved[named]))]
+        return which, [KINDS[kind] for kind in kinds[which].tolist()]
 
-    def _records(self, of_new: bool) -> list[Cluster]:
-        found = self._most_changed(of_new, None, len(self._counts))
-        return [
-            Cluster(x.label, x.size, [(part.label, part.amount) for part in x.parts], kind)
-            for x, kind in found
-        ]
+    def _most_changed(
+        self, of_new: bool, top: int | None, parts: int
+    ) -> list[tuple[Holding, Kind]]:
+        which, kinds = self._by_change(of_new)
+        return list(zip(holdings(self._table, which[:top], of_new, parts), kinds, strict=False))
+
+    def _columns(self, of_new: bool) -> list[Array]:
+        """The fields of `Cluster`."""
+        table = self._table
+        own, other = (table.clusters, table.classes) if of_new else (table.classes, table.clusters)
+        which, kinds = self._by_change(of_new)
+        owner, others, amounts, _ = largest_parts(
+            other, own.of_cell, other.of_cell, table.amounts, table.cell_copies, len(other)
+        )
+        parts = list(zip(other.labels[others].tolist(), amounts.tolist(), strict=True))
+        held = objects(by_owner(parts, owner))
+        return [own.labels[which], own.sizes[which], held[which], objects(kinds)]
 
     @cached_property
     def old_clusters(self) -> list[Cluster]:
         """A record for each old cluster, whose `parts` say where its items went."""
-        return self._records(of_new=False)
+        return as_records(Cluster, self._columns(of_new=False))
 
     @cached_property
     def new_clusters(self) -> list[Cluster]:
         """A record for each new cluster, whose `parts` say where its items came from."""
-        return self._records(of_new=True)
+        return as_records(Cluster, self._columns(of_new=True))
 
     def to_dict(self) -> Json:
         return {
@@ -195,20 +204,10 @@ class Change(Result):
             "summary": self.summary(),
             "splits": self.splits,
             "merges": self.merges,
-            "old_clusters": [_as_dict(x) for x in self.old_clusters],
-            "new_clusters": [_as_dict(x) for x in self.new_clusters],
+            "old_clusters": as_dicts(Cluster, self._columns(of_new=False)),
+            "new_clusters": as_dicts(Cluster, self._columns(of_new=True)),
         }
 
     def plot(self, *, ax: "Axes | None" = None, top: int | None = None) -> "Axes":
         """Draw the flow from old clusters to new ones, for the `top` clusters."""
         return self._draw(ax, "flow", top)
-
-
-def _as_dict(cluster: Cluster) -> Json:
-    """`asdict` would copy every part, which is slow for a million clusters."""
-    return {
-        "label": cluster.label,
-        "size": cluster.size,
-        "parts": cluster.parts,
-        "kind": cluster.kind,
-    }
