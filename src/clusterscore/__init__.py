@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from clusterscore.verbs.sweep.curve import Sweep
     from clusterscore.verbs.sweep.function import sweep
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "MEASURES",
     "OVERLAP_MEASURES",
