@@ -108,7 +108,7 @@ def _mean(average_method: str) -> str:
 
 def _v_measure(table: Summary, beta: float) -> float:
     if not 0 <= beta < np.inf:
-        raise InputError(f"beta={beta!r} must be a finite number from 0.")
+        raise InputError(f"beta={beta!r} must be a finite number of 0 or more.")
     return MEASURES["v_measure"].score(table, beta=beta)
 
 

@@ -61,7 +61,7 @@ def test_two_files_pair(write, run_json, truth, pred, args):
         (TRUTH, "id,bin\n1,1\n1,2\n", "", "repeated: '1'"),
         (TRUTH, "id,bin\n1,1\n,2\n", "", "id is missing in 1 row"),
         (TRUTH, "id,a,b\n1,1,1\n", "", "with --pred"),
-        ("a\na\nb\n\n", "0\n0\n1\n1\n", "", "can be paired in two ways"),
+        ("a\na\nb\n\n", "0\n0\n1\n1\n", "", "differ in length"),
         ("X,cell,label\n1,p,a\n2,q,b\n", "X,code,bin\n1,q,1\n2,p,2\n", NAMED, "no column of ids"),
         ('"","x"\n"p","a"\n"q","b"\n', '"","x"\n"q",1\n"p",2\n', "", "--id 1"),
         ("sp|P1 a\nsp|P2 a\n", "sp|P1 1\nsp|P2 1\n", "--id 1", "--sep"),

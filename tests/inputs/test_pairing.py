@@ -85,7 +85,7 @@ def test_a_frame_joins_a_file_by_the_text_of_its_ids(write):
         ([0, 1], [0, 1], {"weights": [2**53, 1.0]}, r"2\^53"),
         ([0, 1], [0, 1], {"id": "x"}, "data="),
         ("lable", "label", {"data": TRUTH.to_frame()}, "Did you mean 'label'"),
-        ("a", "b", {"data": 3}, "not a int"),
+        ("a", "b", {"data": 3}, "value of type int"),
     ],
 )
 def test_refusals(truth, pred, options, cause):

@@ -94,7 +94,7 @@ def test_noise_that_changes_the_winner_or_the_rows_is_refused():
         cs.InputError, match=r"(?s)'cluster'.*'shy' wins.*'singletons'.*'bold' wins"
     ):
         cs.compare(truth, preds)
-    with pytest.raises(cs.InputError, match=r"(?s)different rows.*6 dropped rows"):
+    with pytest.raises(cs.InputError, match=r"(?s)different rows.*6 rows would be dropped"):
         cs.compare(truth, preds, unassigned="drop")
     assert cs.compare(truth, preds, unassigned="singletons").best == "bold"
     assert cs.compare(truth, [preds["shy"], [3] * 6 + [None] * 6], unassigned="drop").n == 6

@@ -68,7 +68,7 @@ def test_a_sweep_equals_scoring_each_threshold(truth, links, sample):
     ("columns", "cause"),
     [
         (([1, None, 2], [2, 3, None]), "2 ids are missing"),
-        (([1, 2], [2, 3], [0.5, np.nan]), "score is missing .* in 1 link"),
+        (([1, 2], [2, 3], [0.5, np.nan]), "score is missing .* for 1 link"),
         (([1, 2], [2]), "lengths differ"),
     ],
 )
@@ -115,7 +115,7 @@ def test_other_inputs_beside_links_keep_their_own_pairing():
         cs.evaluate(links, pred, weights=[*weights.values()]).ari
         == cs.evaluate(links, pred, weights=weights).ari
     )
-    with pytest.raises(cs.InputError, match="only positions"):
+    with pytest.raises(cs.InputError, match="has none"):
         cs.compare(pd.Series([0, 1], [1, 0]), {"array": [0, 1], "links": cs.links([0], [1])})
     assert cs.overlap({"a": 0, "b": 0, "c": 1}, cs.links(["a"], ["b"])).onmi == 1
 

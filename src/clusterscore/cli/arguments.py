@@ -150,7 +150,8 @@ OPTIONS = {
         Option(
             "--truth",
             "COL...",
-            "the column of known labels; repeat it for a label with several parts",
+            "the column of known labels; repeat it to combine columns into one label, such as "
+            "department and category",
             WITH_TRUTH,
         ),
         Option("--old", "COL", "the column of the old clustering", "diff", "truth"),
@@ -167,7 +168,10 @@ OPTIONS = {
         Option("--seed", "N", "a seed, to pick the same rows again", "to-label", type=_from_zero),
         Option("--pred", "COL...", "the column of the links' scores", "sweep"),
         Option(
-            "--pred", "GLOB...", "a column of clusters, or a pattern (default: every column)", RANKS
+            "--pred",
+            "GLOB...",
+            "a column of clusters, or a pattern such as 'leiden_*' (default: every column)",
+            RANKS,
         ),
         Option(
             "--method",
@@ -202,7 +206,8 @@ OPTIONS = {
         Option(
             "--at-least",
             "MEASURE=X...",
-            "consider only cuts at which MEASURE is X or more",
+            "consider only thresholds or cuts at which MEASURE is X or more, as in "
+            "pair_precision=0.99",
             "sweep",
             type=_bound,
         ),
@@ -247,7 +252,8 @@ OPTIONS = {
         Option(
             "--weights-are",
             ["counts", "sizes"],
-            "whether a weight counts separate items, or is one item's size",
+            "whether a row's weight is a number of separate items (counts), or the size of one "
+            "item, such as its length (sizes)",
             TABLES,
         ),
         Option(
@@ -273,8 +279,10 @@ OPTIONS = {
         Option(
             "--sample",
             ["rows", "within_clusters", "classes", "classes_by_size"],
-            "if only a sample has ground-truth labels, how it was drawn: any rows, random rows "
-            "within clusters, or whole classes (picked evenly or by size)",
+            "if only some rows are labelled, say how they were chosen. 'rows' scores just those "
+            "rows. The others estimate the whole clustering from random rows of its clusters "
+            "('within_clusters'), from random whole classes ('classes'), or from the whole "
+            "classes of random rows ('classes_by_size')",
             "score compare sweep benchmark",
         ),
         Option(
@@ -327,16 +335,29 @@ OPTIONS = {
             "read FILE as a contingency table, and say whether its rows are classes or clusters",
             "score",
         ),
-        Option("--header", ["both", "truth", "pred", "none"], "which files have a header", ALL),
+        Option(
+            "--header",
+            ["both", "truth", "pred", "none"],
+            "which files have a header row: both, only the ground truth's, only the "
+            "clustering's, or none",
+            ALL,
+        ),
         Option("--sep", "SEP", "the separator: a character, tab, space or none", ALL),
-        Option("--no-quotes", None, "read a quote mark as text like any other", ALL),
+        Option(
+            "--no-quotes",
+            None,
+            "treat quote marks as ordinary characters, and not as quoting a field",
+            ALL,
+        ),
         Option("--encoding", "NAME", "the text encoding", ALL),
         Option("--sheet", "SHEET", "a workbook's sheet, by name or number", ALL),
     ],
     "output": [
         Option("--json", None, "print the result as JSON"),
         Option("--table", ["markdown", "latex", "csv"], "print a table for a paper", RANKS),
-        Option("--table", ["csv"], "print every cut as a table", "sweep"),
+        Option(
+            "--table", ["csv"], "print the scores at every threshold or cut as a CSV table", "sweep"
+        ),
         Option("--show", "MEASURE...", "another measure to show", RANKS),
         Option(
             "--show", "MEASURE...", "with --per, another measure to show for each part", "score"
@@ -373,8 +394,8 @@ OPTIONS = {
         Option(
             "--require",
             "TEST...",
-            "exit with status 1 if TEST fails, for example 'ari>=0.8'; in a ranking it tests the "
-            "best one",
+            "exit with status 1 if TEST fails, for example 'ari>=0.8'; with several clusterings, "
+            "the best one is tested",
         ),
     ],
 }

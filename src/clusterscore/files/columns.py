@@ -56,7 +56,7 @@ def find(names: Sequence[object], wanted: object, where: str, *, glob: bool = Fa
         places = " and ".join(f"'#{i + 1}'" for i in found)
         raise InputError(
             f"Several columns of {where} are called {quoted(wanted)}.",
-            f"Give the number of the one that you mean: {places}.",
+            f"Choose one by its position in the file. They are {places}.",
         )
     return found
 

@@ -172,7 +172,7 @@ def _fractional(title: str, values: Sequence[object]) -> InputError:
         f"Memberships must be 0 or 1, but {title} holds {examples(values)}.",
         "To turn shares into memberships, take a threshold, as in matrix > 0.5.",
         "To score each item's most likely cluster, use evaluate.",
-        "If the rows are lists of members, pass them as lists.",
+        "If each row lists the ids of a group's members, pass a list of lists instead of an array.",
     )
 
 

@@ -43,7 +43,7 @@ def check(first: Unmatched, second: Unmatched, matched: int, are_exact: bool) ->
     if not (are_exact and matched) and (found := _likeness(ours, theirs, matched)):
         problem = "Some ids find no match" if matched else "No id matches"
         raise InputError(
-            f"{problem}, and the unmatched ids look like each other: {found.how}.",
+            f"{problem}, but the ids of the two inputs look like each other: {found.how}.",
             f"For example, {first.title} has {quoted(found.pair[0])} and {second.title} has "
             f"{quoted(found.pair[1])}.",
             *found.advice,

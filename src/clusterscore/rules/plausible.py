@@ -35,8 +35,8 @@ def check(cells: Sequence[str], title: str, are_whole_lines: bool) -> None:
                 f"The lines of {title} do not look like labels: each has several fields, and they "
                 "do not recur.",
                 f"One line reads {quoted(lines[0])}.",
-                "If one field is the label, choose it by its number, with "
-                f"{option('sep', 'space')}.",
+                f"If one field is the label, split the lines with {option('sep', 'space')}, and "
+                f"give that column's number.",
                 f"If each line lists a group's members, use {option('groups', True)}.",
                 f"If each whole line is a label, use {option('sep', 'none')}.",
             )

@@ -79,7 +79,8 @@ def _unstated(evidence: str) -> InputError:
         "If rows were picked at random from the clusters, use "
         f"{option('sample', 'within_clusters')}.",
         f"If whole classes were labelled, use {option('sample', 'classes')}, or "
-        f"{option('sample', 'classes_by_size')} if they were found by drawing rows.",
+        f"{option('sample', 'classes_by_size')} if you picked random rows and then labelled their "
+        f"whole classes.",
         f"To score only the labelled rows, use {option('sample', 'rows')}.",
     )
 

@@ -26,7 +26,7 @@ def not_shares(title: str, matrix: Array) -> InputError:
     row = matrix[np.nan_to_num(np.abs(matrix.sum(axis=1) - 1), nan=np.inf).argmax()]
     return InputError(
         f"{title} is a matrix of fractions, but its rows are not probabilities that sum to 1.",
-        f"One row starts with {examples(row.tolist())}, and sums to {row.sum():.3g}.",
+        f"One row starts with {examples(row.round(4).tolist())}, and sums to {row.sum():.3g}.",
         "If the entries are scores, pass matrix.argmax(axis=1). If they are distances, pass "
         "matrix.argmin(axis=1).",
     )

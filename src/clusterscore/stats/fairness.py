@@ -87,8 +87,9 @@ class Contest:
         if amis[self.best] < min(0.1, amis.max() / 2) and amis.max() > 0.1:
             rival = quoted(self.names[int(amis.argmax())])
             raise InputError(
-                f"{self.by.title} cannot pick a winner here: {self._winner} would win only through "
-                "its number of clusters, and is little better than random.",
+                f"{self.by.title} cannot pick a winner here: {self._winner} would win, but only "
+                f"because this measure favours its number of clusters. It is little better than "
+                f"random.",
                 f"Its AMI is {number(amis[self.best])}, where {rival} has {number(amis.max())}.",
                 self._advice,
             )
@@ -127,7 +128,8 @@ def check_same_rows(dataset: Dataset) -> None:
             raise InputError(
                 f"{option('unassigned', 'drop')} would score the clusterings on different rows, "
                 "which rewards a method for calling hard items outliers.",
-                f"{quoted(dataset.names[0])} and {quoted(dataset.names[i])} differ in "
-                f"{counted(n, 'dropped row')}.",
+                f"For example, {counted(n, 'row')} would be dropped for one of "
+                f"{quoted(dataset.names[0])} and {quoted(dataset.names[i])}, but not for the "
+                f"other.",
                 f"Use {option('unassigned', 'singletons')} or {option('unassigned', 'cluster')}.",
             )

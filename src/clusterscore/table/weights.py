@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from clusterscore.errors import InputError, counted, examples, option
+from clusterscore.errors import InputError, counted, examples, option, quoted
 from clusterscore.table.labels import Array, Ints, is_missing
 
 WeightsAre: TypeAlias = Literal["counts", "sizes"]
@@ -91,8 +91,8 @@ def too_many() -> InputError:
 def counts_or_sizes(pairs: Sequence[object]) -> InputError:
     return InputError(
         "The weights could be counts or sizes, and the two have different chance levels.",
-        "They are whole numbers, as counts would be. But several rows have the same class and "
-        f"cluster, as in {examples(pairs, 2)}, so each row may be a single item.",
+        f"They are whole numbers, like counts. But a table of counts usually has one row for each "
+        f"class and cluster, and here the combination {quoted(pairs[0])} is on several rows.",
         "If each row is one item of that size, as with base pairs or seconds, use "
         f"{option('weights_are', 'sizes')}.",
         f"If each row stands for that many separate items, use {option('weights_are', 'counts')}.",

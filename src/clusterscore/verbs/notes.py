@@ -48,7 +48,7 @@ def about_dropped(selections: Sequence[Selected]) -> str:
     vanished = [x.vanished for x in selections]
     if count := sum(n for n, _ in vanished):
         names = examples(label for _, labels in vanished for label in labels)
-        text += f" That removed {counted(count, 'whole class')}: {names}."
+        text += f" No item is left of {counted(count, 'class')} ({names})."
     return text
 
 

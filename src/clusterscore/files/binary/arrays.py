@@ -62,7 +62,8 @@ def _of_named(file: File, how: str, names: list[str], get: Callable[[str], Array
         raise InputError(
             f"{quoted(name)} in {file.title} has the shape {array.shape}, but labels need one "
             "value for each item.",
-            "Name a vector of labels. If this is a matrix of probabilities, save it by itself as "
+            "Name an array that holds one label for each item. If this is a matrix of "
+            "probabilities, save it by itself as "
             ".npy.",
         )
 

@@ -33,15 +33,16 @@ def check_arguments(plan: Plan, given: Sequence[Source]) -> None:
     for source in given:
         if source not in plan.sources:
             raise InputError(
-                f"{option('data')} would be ignored, because no label is taken from "
-                f"{source.title}.",
+                f"{option('data')} would be ignored, because the labels were passed directly, and "
+                f"not as names of columns of {source.title}.",
                 f"Name its columns in place of the labels, or leave out {option('data')}.",
             )
     for source in plan.sources:
         if isinstance(source, FileSource) and source.opened.per is not None and not plan.per:
             name = source.names[source.opened.per]
             raise InputError(
-                f"{source.title} holds several samples, and each has labels of its own.",
+                f"{source.title} holds several samples, and the same label means different things "
+                f"in different samples.",
                 f"To score each sample separately, use {option('per', name)}.",
             )
         if isinstance(source, LinkedIds) and source.has_unused_scores:

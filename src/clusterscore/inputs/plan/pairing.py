@@ -72,7 +72,7 @@ def _same_ids(roles: Roles, source: Source, names: list[str]) -> list[int]:
         keyword = option("truth_id" if source is roles.sources[0] else "pred_id")
     advice = f"Name its id column with {keyword}."
     if source.is_file and len(source.names) == 1:
-        advice = f"If its rows are the items in order, give their first number with {_numbering()}."
+        advice = f"If its row numbers are the ids, say where they start with {_numbering()}."
     raise InputError(
         f"The other input has ids, so {source.title} needs them too.", listing(source.names), advice
     )
@@ -259,7 +259,7 @@ def _ids_beside_links(
         x for x in others if x is not weights and (has_own_index(x) or isinstance(x.index, list))
     ]:
         raise InputError(
-            f"{keyed[0].title} and the links have ids, but {source.title} has only positions.",
+            f"{keyed[0].title} and the links have ids, but {source.title} has none.",
             "Give it ids too, as a dict or a Series.",
         )
     return (Column(source, ROW_NUMBER),)
@@ -298,8 +298,8 @@ def _carries_ids(container: Source, keys: tuple[Column, ...]) -> bool:
         if len(keys) > 1 or own == numbers or set(own) != set(numbers):
             return False
     raise InputError(
-        f"The index of {container.title} could be either the row numbers of {frame.title} or its "
-        "ids.",
+        f"It is unclear whether the index of {container.title} refers to the row numbers of "
+        f"{frame.title}, or to its id column.",
         "To join by id, give the index a name with rename_axis.",
         "To pair by position, pass a plain array.",
     )
@@ -379,7 +379,7 @@ def agreeing_readings(sources: Sequence[Source]) -> dict[Source, Source]:
     agreed = set.intersection(*map(set, readings))
     if len(agreed) > 1:
         raise InputError(
-            f"{' and '.join(x.title for x in sources)} can be paired in two ways.",
+            f"{' and '.join(x.title for x in sources)} differ in length, and it is unclear why.",
             "The first line of one file may be a header, or the blank lines at the end of the "
             "other may be missing labels.",
             "Delete those blank lines if they are not missing labels.",

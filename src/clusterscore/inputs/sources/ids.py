@@ -35,7 +35,7 @@ class IdFaults:
                 "If items can be in several groups, use overlap, which scores overlapping groups.",
                 "If it takes several columns to identify an item, give them all to "
                 f"{option('id')}.",
-                "If a program cut the ids short, save them whole.",
+                "If a program truncated the ids, export them again at full length.",
             )
 
 

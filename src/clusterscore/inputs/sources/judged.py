@@ -28,9 +28,9 @@ class Judged:
         if len(conflicts := np.intersect1d(matches, others)):
             first, second = pairs.ids[[*divmod(conflicts[0], n)]].tolist()
             raise InputError(
-                f"{pairs.title} has {counted(len(conflicts), 'pair')} judged both to match and "
-                "not to match.",
-                f"One is {quoted(first)} with {quoted(second)}.",
+                f"In {pairs.title}, {counted(len(conflicts), 'pair')} "
+                f"{'is' if len(conflicts) == 1 else 'are'} judged both to match and not to match.",
+                f"An example is the pair of {quoted(first)} and {quoted(second)}.",
                 "Keep one judgement for each pair. If the left and right ids are from different "
                 f"tables, use {option('tables', ('a', 'b'))}.",
             )

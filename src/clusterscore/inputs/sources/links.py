@@ -122,8 +122,8 @@ def as_scores(scores: Array, title: str) -> Floats:
         )
     if (bad := ~np.isfinite(numbers)).any():
         raise InputError(
-            f"The score is missing or is not a finite number in {counted(int(bad.sum()), 'link')} "
-            f"of {title}.",
+            f"In {title}, the score is missing or is not a finite number for "
+            f"{counted(int(bad.sum()), 'link')}.",
             f"Those scores include {examples(scores[bad][:4].tolist())}.",
             "Give each link a finite score. A very large number can stand for infinity.",
         )

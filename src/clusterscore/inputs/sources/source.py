@@ -194,7 +194,10 @@ def of_frame(title: str, data: Given) -> Source:
     if frame is None or isinstance(frame, nw.DataFrame):
         return EagerFrame(title, data)
     kind = type(data).__name__
-    raise InputError(f"{option('data')} takes frames, paths or read(...), not a {kind}.")
+    raise InputError(
+        f"{option('data')} takes a dataframe, a path or the result of read(), but was given a "
+        f"value of type {kind}."
+    )
 
 
 def _is_arrow_table(data: object) -> bool:

@@ -65,7 +65,7 @@ def summary(change: Change) -> str:
     shared = change._shared
     if old["same"] == change.k_old and not change.strays:
         sentences = [
-            "The items are grouped as before."
+            "No cluster was split or merged."
             if shared.to_noise or shared.from_noise
             else "No item changed cluster."
         ]

@@ -86,7 +86,8 @@ def _about_classes(table: Scored, floor: float, whole: str) -> Iterator[Note]:
         names = classes.labels[swallowed[np.argsort(-sizes, kind="stable")[:4]]].tolist()
         share = f"({percent(sizes.sum() / classes.sizes.sum())} of {whole})"
         message = (
-            f"{len(swallowed):,} classes {share} have no cluster of their own: {examples(names)}."
+            f"{len(swallowed):,} classes {share} have no cluster of their own, "
+            f"as each is outnumbered in all its clusters: {examples(names)}."
         )
         if len(swallowed) == 1:
             message = f"The class {quoted(names[0])} {share} has no cluster of its own."
@@ -95,9 +96,10 @@ def _about_classes(table: Scored, floor: float, whole: str) -> Iterator[Note]:
 
 def _convention(table: Summary) -> str:
     if table.identical:
+        case = "All items are together" if table.clusters.count == 1 else "Every item is alone"
         return (
-            "The clusters equal the classes, which are either one group or all single items. "
-            "Several formulas give 0/0 in that case, so by convention every similarity is 1."
+            f"{case} in both the ground truth and the clustering. Several measures are 0/0 in that "
+            f"case, so by convention they are given as 1."
         )
     cases = {
         "Every item is in a cluster of its own": table.clusters.count == table.n,

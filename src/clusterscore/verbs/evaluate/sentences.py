@@ -71,8 +71,8 @@ def summary(report: CompleteReport) -> str:
         sentences = [*_purity(report), _largest_error(report), _worst_segment(report)]
     if unlabelled := report.coverage.no_truth:
         sentences.append(
-            f"These scores describe only the labelled items, and not the {unlabelled:,} without a "
-            "label."
+            f"The scores leave out {counted(unlabelled, 'item')} with no ground-truth label, so "
+            f"they describe only the labelled items."
         )
     return " ".join(filter(None, sentences))
 
@@ -227,9 +227,4 @@ def judged_summary(report: JudgedReport) -> str:
         )
     else:
         sentences.append("Recall is undefined, because no pair was judged to match.")
-    return " ".join(
-        [
-            *sentences,
-            ONLY_JUDGED,
-        ]
-    )
+    return " ".join([*sentences, ONLY_JUDGED])

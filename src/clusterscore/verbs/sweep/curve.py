@@ -88,7 +88,8 @@ class Sweep(Result):
             raise InputError(
                 f"{by.title} alone cannot choose a cut, because it is highest when "
                 f"{'nothing' if favours_splitting else 'everything'} is merged.",
-                f"Give a bound on another measure too, such as {option('at_least', {bound: 0.9})}.",
+                f"Also require a minimum on another measure, as in "
+                f"{option('at_least', {bound: 0.9})}.",
             )
         allowed = ~self.tied
         for name, least in self.at_least.items():
