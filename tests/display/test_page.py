@@ -256,7 +256,7 @@ def test_a_million_groups_make_a_small_page(browser, show):
 def test_a_ranking_shows_its_rival_and_its_winner_s_notes():
     page = cs.compare("species", "k*", data=IRIS).to_html()
     assert "How k4 differs" in page
-    assert "1 split into 2" in page
+    assert "1 split (into 2" in page
     assert "no better than random" in cs.compare(TRUTH, [PRED[::-1], TRUTH[::-1]]).to_html()
 
 

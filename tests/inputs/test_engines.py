@@ -219,7 +219,7 @@ def test_wide_duckdb_integers_stay_exact():
 
 def test_lazy_frames_need_ids_and_then_join_across_engines():
     lazy, other = pl.LazyFrame({"id": [1], "a": [1]}), duckdb.sql("SELECT 1 AS id, 1 AS a")
-    with pytest.raises(cs.InputError, match="no order"):
+    with pytest.raises(cs.InputError, match="no fixed order"):
         cs.count("a", "a", data=[lazy, lazy], by_order=True)
     elsewhere = duckdb.connect().sql("SELECT 1 AS id, 1 AS a")
     for data in [lazy, other], [other, elsewhere]:

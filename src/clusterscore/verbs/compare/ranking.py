@@ -24,7 +24,6 @@ from clusterscore.verbs.notes import Note, has_default_noise
 SAMPLE_LEVEL = 0.005  # replaces LEVEL for a sample of classes, whose errors can be too small
 HOPELESS = 0.0005  # a candidate that is worse at this level is no contender
 FEWEST_UNITS = 30  # sampled classes or judged pairs, for a difference to be tested
-FEW_ROWS = 10_000  # grouping so few takes longer than it saves
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,17 +138,12 @@ class Ranking:
         return jackknife.why_no_error(self.by, report._selection.summary)
 
     def _joint(self, i: int, j: int) -> tuple[Ints, Ints, Ints]:
-        """The scored rows of two clusterings: each one's cell in both, and the items it stands
-        for.
-        """
-        rows = self.dataset.rows([i, j])
-        if len(rows.truth) > FEW_ROWS or rows.sizes is not None:
-            rows = rows.grouped()
+        """The distinct scored rows of two clusterings: each one's cell, and the count."""
+        rows = self.dataset.rows([i, j]).grouped()
         first = self.reports[i]._selection.cells_of(rows.truth, rows.preds[0])
         second = self.reports[j]._selection.cells_of(rows.truth, rows.preds[1])
         counts = np.ones(len(first), np.int64) if rows.times is None else rows.times
-        is_scored = (first >= 0) & (counts > 0)
-        return first[is_scored], second[is_scored], counts[is_scored]
+        return first[first >= 0], second[first >= 0], counts[first >= 0]
 
     def _errors(self, best: int, rivals: list[int]) -> dict[int, float]:
         """The standard error of each one's difference from the best."""
