@@ -84,6 +84,7 @@ def test_a_report_from_an_engine_pickles(in_engine):
     [
         ('"5\\" disk",0\na\\b,1\nab,2\n', ['5" disk', "a\\b", "ab"]),
         ("a,0\n\xa0\nb,1\n", ["a", "b"]),
+        ("a,0, \nb,1\n", ["a", "b"]),
         ('"a\nb" ,1\nc,2\n', ["a\nb", "c"]),
     ],
 )
