@@ -312,7 +312,7 @@ def zarr_store(path):
     import zarr
 
     obs = zarr.open_group(path, mode="w", zarr_format=2).create_group("obs")
-    fill_obs(obs, lambda obs, x, y: obs.create_array(x, data=y))
+    fill_obs(obs, lambda obs, x, y: obs.__setitem__(x, y))
 
 
 @pytest.mark.parametrize("save", [old_h5ad, h5mu, zarr_store])

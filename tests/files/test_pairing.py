@@ -48,7 +48,7 @@ def test_two_files_pair(write, run_json, truth, pred, args):
 @pytest.mark.parametrize(
     ("truth", "pred", "args", "cause"),
     [
-        (",label\n0,a\n1,b\n", ",bin\n1,1\n0,2\n", "", "To join on the row names, use --id 1"),
+        (",label\n0,a\n1,b\n", ",bin\n1,1\n0,2\n", "", "To join on column 1, use --id 1"),
         (
             "a,b,label\n1,1,x\n",
             "a,b,bin\n1,1,1\n",
@@ -62,7 +62,12 @@ def test_two_files_pair(write, run_json, truth, pred, args):
         (TRUTH, "id,bin\n1,1\n,2\n", "", "id is missing in 1 row"),
         (TRUTH, "id,a,b\n1,1,1\n", "", "with --pred"),
         ("a\na\nb\n\n", "0\n0\n1\n1\n", "", "differ in length"),
-        ("X,cell,label\n1,p,a\n2,q,b\n", "X,code,bin\n1,q,1\n2,p,2\n", NAMED, "no column of ids"),
+        (
+            "X,cell,label\n1,p,a\n2,q,b\n",
+            "X,code,bin\n1,q,1\n2,p,2\n",
+            NAMED,
+            "no named column of ids",
+        ),
         ('"","x"\n"p","a"\n"q","b"\n', '"","x"\n"q",1\n"p",2\n', "", "--id 1"),
         ("sp|P1 a\nsp|P2 a\n", "sp|P1 1\nsp|P2 1\n", "--id 1", "--sep"),
         ("a,b,label\n1,1,x\n", "1 2\n3\n", "--truth label --pred-format groups", "--truth-id"),

@@ -200,7 +200,7 @@ def test_the_stated_rules(monkeypatch):
 def test_score_names_the_verb_and_the_command_takes_it(write, run):
     files = write("1\t1 2\n2\t1\n3\t2\n", "t"), write("1 2\n1 3\n", "p")
     args = *files, "--truth-id", "1", "--pred-format", "groups"
-    assert "use overlap" in run("score", *args)[2]
+    assert "clusterscore overlap" in run("score", *args)[2]
     assert run("overlap", *args, "--require", "omega==1")[0] == 0
 
 

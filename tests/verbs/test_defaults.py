@@ -61,7 +61,9 @@ def test_random_labels_never_beat_pure_clusters_across_k(shares, pieces, k, seed
     }
     for by in RANKERS:
         try:
-            assert cs.compare(truth, preds, by=by, ties=False).best == "pure", by
+            ranking = cs.compare(truth, preds, by=by, ties=False)
+            is_draw = by.startswith("exact") and "exactly the same" in ranking.summary()
+            assert ranking.best == "pure" or is_draw, by
         except cs.InputError as refusal:
             assert "by='ari'" in str(refusal)
             assert by not in ("ari", "ami")

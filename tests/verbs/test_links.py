@@ -175,7 +175,7 @@ def test_splink_links_between_two_tables_are_not_read_as_one():
     frame = pd.DataFrame(
         {"source_dataset_l": "a", "id_l": [1, 2], "source_dataset_r": "b", "id_r": [2, 3]}
     )
-    with pytest.raises(cs.InputError, match="The id 2 occurs in both 'a' and 'b'"):
+    with pytest.raises(cs.InputError, match="The id 2 occurs in both the tables 'a' and 'b'"):
         cs.links("id_l", "id_r", data=frame)
     found = cs.links(["source_dataset_l", "id_l"], ["source_dataset_r", "id_r"], data=frame)
     assert cs.evaluate(cs.links([1, 2], [2, 3], tables=("a", "b")), found).ari == 1

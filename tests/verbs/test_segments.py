@@ -64,5 +64,5 @@ def test_numbers_for_a_tracker():
 
 def test_a_summary_starts_with_what_was_dropped():
     summary = cs.evaluate(list("aabbc"), [0, 0, -1, -1, 1], unassigned="drop").summary()
-    assert summary.startswith("2 of 5 items (40%) had no cluster")
-    assert "No item is left of 1 class ('b')" in summary
+    assert summary.startswith("2 of 5 labelled items (40%) had no cluster")
+    assert "every item of the class 'b'" in summary

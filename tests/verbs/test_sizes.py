@@ -83,7 +83,7 @@ def test_tables_add_pickle_and_ignore_row_order():
     truth, pred, sizes = zip(*whole.to_rows()[::-1], strict=True)
     assert added == whole == cs.count(truth, pred, weights=sizes)
     assert cs.Report(added).to_dict() == cs.Report(whole).to_dict()
-    with pytest.raises(cs.InputError, match="sizes cannot be added"):
+    with pytest.raises(cs.InputError, match="cannot be added"):
         whole + cs.count(TRUTH, PRED)
 
 

@@ -218,7 +218,8 @@ OPTIONS = {
         Option(
             "--pred-id",
             "COL...",
-            "the id column of the clustering's file; for links, give it twice, once for each id",
+            "the id column of the clustering's file. If each row is a pair of linked items, name "
+            "both columns, as in --pred-id left --pred-id right",
             TWO_FILES,
         ),
         Option("--old-id", "COL...", "the id column of the old file", "diff", "truth_id"),
@@ -240,8 +241,9 @@ OPTIONS = {
         Option(
             "--tables",
             "A,B",
-            "if pairs link two tables, give the tables' names; if all ids are from one table, "
-            "give 'one'",
+            "if each pair matches a record of one table to a record of another, make up a name "
+            "for each table, as in --tables shop,supplier, so that equal ids stay different "
+            "records. If all ids are from one table, use --tables one",
             f"{TWO_FILES} diff",
             type=_tables,
         ),
@@ -259,8 +261,8 @@ OPTIONS = {
         Option(
             "--ignore",
             "LABEL...",
-            "leave out rows with this ground-truth label; give '' to keep labels such as "
-            "'unknown' as classes",
+            "leave out rows with this ground-truth label. A label such as 'unknown' is refused "
+            "until you name it here, or give --ignore '' to score it as a class",
         ),
         Option(
             "--noise",
@@ -279,10 +281,11 @@ OPTIONS = {
         Option(
             "--sample",
             ["rows", "within_clusters", "classes", "classes_by_size"],
-            "if only some rows are labelled, say how they were chosen. 'rows' scores just those "
-            "rows. The others estimate the whole clustering from random rows of its clusters "
-            "('within_clusters'), from random whole classes ('classes'), or from the whole "
-            "classes of random rows ('classes_by_size')",
+            "if only some rows are labelled, say how you chose them, to estimate the scores of "
+            "the whole clustering. Use 'within_clusters' if you picked random rows, overall or "
+            "from each cluster. Use 'classes' if you picked random classes and labelled all "
+            "their rows, or 'classes_by_size' if you picked random rows and then labelled their "
+            "whole classes. To make no estimate and score only the labelled rows, use 'rows'",
             "score compare sweep benchmark",
         ),
         Option(
@@ -360,7 +363,10 @@ OPTIONS = {
         ),
         Option("--show", "MEASURE...", "another measure to show", RANKS),
         Option(
-            "--show", "MEASURE...", "with --per, another measure to show for each part", "score"
+            "--show",
+            "MEASURE...",
+            "with --per, another measure to show for each value of that column",
+            "score",
         ),
         Option(
             "--wide", None, "with --table, put the measures side by side in one wide table", RANKS

@@ -95,7 +95,11 @@ def reading_as(file: File, form: str) -> Iterator[None]:
     except (InputError, ImportError, MemoryError):
         raise
     except Exception as error:
-        raise InputError(f"{file.title} cannot be read as {form}: {first_line(error)}") from None
+        raise InputError(
+            f"{file.title} cannot be read as {form}.",
+            f"The reader reports: {first_line(error)}",
+            "If the file is incomplete or damaged, export or copy it again.",
+        ) from None
 
 
 def damage_check(opened: Opened) -> Callable[[], None]:

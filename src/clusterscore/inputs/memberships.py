@@ -90,7 +90,8 @@ def _check_positions(side: Members, ids: Iterable[object]) -> None:
         raise InputError(
             f"{side.title} has {counted(side.rows or 0, 'row')}, so its items are numbered from 0 "
             f"to {(side.rows or 0) - 1:,}.",
-            f"The other side also has the ids {examples(sorted(beyond, key=str))}.",
+            f"The other input has ids outside that range, such as "
+            f"{examples(sorted(beyond, key=str))}.",
             "A membership matrix needs a row for each item. If it has a row for each group, "
             "transpose it.",
             f"If the items have other ids, pass {side.title} as a dict of each id to its groups.",

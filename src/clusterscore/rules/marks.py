@@ -72,8 +72,7 @@ def refuse_doubtful_clusters(clusters: Array) -> None:
         raise InputError(
             f"The cluster label {quoted(doubtful[0])} often means that an item has no cluster.",
             f"If it does here, use {option('noise', noise if noise[1:] else noise[0])}.",
-            "If it is a real cluster, name the label that does mark outliers, as in "
-            f"{option('noise', -1)}.",
+            f"If it is a real cluster, use {option('noise', -1)}, so that only -1 marks outliers.",
         )
 
 

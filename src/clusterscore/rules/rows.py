@@ -143,9 +143,12 @@ class Rules:
             )
         if not rows.scored:
             raise InputError(
-                f"Nothing is left to score. Of {counted(rows.read, census.unit)}, "
-                f"{rows.no_truth:,} have no ground-truth label and {rows.dropped:,} were dropped "
-                "because they have no cluster or a size of 0."
+                "Nothing is left to score, because every labelled row has a weight of 0."
+                if not census.unassigned
+                else "Nothing is left to score, because every labelled row was dropped.",
+                f"To score the rows that have no cluster, use {option('unassigned', 'singletons')}."
+                if census.unassigned
+                else "",
             )
         if census.no_cluster and self.unassigned is None:
             classes = [label for label in census.no_cluster_classes if label is not None]

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from clusterscore.errors import InputError, option, quoted
+from clusterscore.errors import FLAGS, InputError, option, quoted
 from clusterscore.table.labels import as_number
 
 Similar: TypeAlias = Literal["merge", "keep"]
@@ -63,10 +63,13 @@ def settled(
         return None
     texts = list(filter(None, labels))
     if cell := min(_lists(texts), default=None):
+        overlap = "'clusterscore overlap'" if FLAGS.get() else "clusterscore.overlap()"
         raise InputError(
-            f"In {title}, the cell {quoted(cell)} lists several labels, so the groups overlap.",
-            "To score overlapping groups, use overlap in place of this function or command.",
-            f"If the cell is a single label, use {option('similar', 'keep')}.",
+            f"In {title}, the cell {quoted(cell)} seems to list several labels, which would put "
+            f"one item in several groups.",
+            f"If the groups do overlap, score them with {overlap} instead.",
+            f"If the cell is a single label, use {option('similar', 'keep')}, which takes every "
+            f"label exactly as it is written.",
         )
     if not (sets := similar(texts)):
         return None

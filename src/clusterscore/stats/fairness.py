@@ -73,8 +73,8 @@ class Contest:
             gain = self.score - trivial if by.higher_is_better else trivial - self.score
             if gain <= 0:
                 raise InputError(
-                    f"{by.title} cannot pick a winner here, because a trivial clustering would "
-                    "beat them all.",
+                    f"{by.title} cannot pick a winner here, because none of the clusterings beats "
+                    f"a trivial one.",
                     f"{self._winner} would win with {number(self.score)}, but {name} scores "
                     f"{number(trivial)}.",
                     self._advice,

@@ -182,8 +182,9 @@ class Table:
             return Table.from_sized_rows(truth[cells], pred[cells], sizes, times, empty).sealed()
         if self.sizes or other.sizes:
             raise InputError(
-                "A table of sizes cannot be added to a table of counts.",
-                f"Count both with {option('weights_are', 'sizes')}.",
+                "These tables cannot be added, because only one of them was counted with weights "
+                "that are the sizes of items.",
+                f"Make both with count(), giving {option('weights_are', 'sizes')}.",
             )
         merged = Table.from_rows(truth, pred, np.append(self.counts, other.counts))
         return replace(merged, weights_are=self.weights_are or other.weights_are).sealed()

@@ -28,10 +28,11 @@ class Forest:
         children, heights, sizes = _parts(tree)
         if len(children) != n - 1:
             raise InputError(
-                f"The tree has {counted(len(children), 'merge')}, but a full tree over "
-                f"{counted(n, 'item')} has {n - 1:,}.",
-                "Give a label for each of the rows that the tree was built on.",
-                "If scikit-learn stopped early, fit it with compute_full_tree=True."
+                f"You gave {counted(n, 'label')}, so a full tree would have "
+                f"{counted(n - 1, 'merge')}, but this one has {len(children):,}.",
+                "Check that there is one label for each row that the tree was built on.",
+                "If there is, the tree may be incomplete. In scikit-learn, fit it again with "
+                "compute_full_tree=True."
                 if len(children) < n - 1
                 else "",
             )

@@ -122,10 +122,10 @@ def plain(value: Any) -> Label:
 def not_flat(item: object) -> InputError:
     return InputError(
         "Labels must be one-dimensional, with one plain value for each item.",
-        f"These hold {quoted(item)}.",
+        f"They include the nested value {quoted(item)}.",
         "If each entry lists a group's members, pass clusterscore.from_groups(groups).",
         "If items can be in several groups, use clusterscore.overlap.",
-        "If a label has several parts, name their columns in a list, with data=.",
+        "If a label spans several columns, pass the table as data= and a list of those names.",
     )
 
 

@@ -41,14 +41,16 @@ def about_dropped(selections: Sequence[Selected]) -> str:
         return ""
     labelled = sum(x.census.read - x.census.no_truth for x in selections)
     text = (
-        f"{dropped:,} of {counted(labelled, 'item')} ({percent(dropped / labelled)}) had no "
+        f"{dropped:,} of {counted(labelled, 'labelled item')} ({percent(dropped / labelled)}) had "
+        f"no "
         f"cluster and {'was' if dropped == 1 else 'were'} dropped, so the scores describe only "
         "the rest."
     )
     vanished = [x.vanished for x in selections]
     if count := sum(n for n, _ in vanished):
         names = examples(label for _, labels in vanished for label in labels)
-        text += f" No item is left of {counted(count, 'class')} ({names})."
+        which = "class" if count == 1 else f"{count:,} classes"
+        text += f" This removed every item of the {which} {names}."
     return text
 
 

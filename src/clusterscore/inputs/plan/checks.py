@@ -33,9 +33,9 @@ def check_arguments(plan: Plan, given: Sequence[Source]) -> None:
     for source in given:
         if source not in plan.sources:
             raise InputError(
-                f"{option('data')} would be ignored, because the labels were passed directly, and "
-                f"not as names of columns of {source.title}.",
-                f"Name its columns in place of the labels, or leave out {option('data')}.",
+                f"{option('data')} would be ignored, because you passed the labels themselves.",
+                f"Either leave out {option('data')}, or pass the names of columns of "
+                f"{source.title} instead of labels.",
             )
     for source in plan.sources:
         if isinstance(source, FileSource) and source.opened.per is not None and not plan.per:

@@ -70,12 +70,15 @@ def _same_ids(roles: Roles, source: Source, names: list[str]) -> list[int]:
     keyword = "read(path, id=...)" if source.is_file else "id="
     if FLAGS.get():
         keyword = option("truth_id" if source is roles.sources[0] else "pred_id")
-    advice = f"Name its id column with {keyword}."
+    problem = f"The other input has ids, so {source.title} needs them too."
     if source.is_file and len(source.names) == 1:
-        advice = f"If its row numbers are the ids, say where they start with {_numbering()}."
-    raise InputError(
-        f"The other input has ids, so {source.title} needs them too.", listing(source.names), advice
-    )
+        raise InputError(
+            problem,
+            "It has only a column of labels.",
+            f"If the ids are its row numbers, give the first row's id with {_numbering()}.",
+            "Otherwise, add a column of ids to it.",
+        )
+    raise InputError(problem, listing(source.names), f"Name its id column with {keyword}.")
 
 
 def id_of_two_columns(roles: Roles, source: Source) -> list[int]:
@@ -136,8 +139,9 @@ def _evident_ids(roles: Roles) -> list[int]:
     raise InputError(
         f"It is unclear how to pair the rows of {' and '.join(x.title for x in sources)}.",
         "Besides the labels, they share "
-        f"{f'the columns {examples(shared, 6)}' if shared else 'no column of ids'}.",
-        f"To join on the row names, use {option('id', 1)}."
+        f"{f'the columns {examples(shared, 6)}' if shared else 'no named column of ids'}.",
+        f"The first column of each looks like row names. To join on column 1, use "
+        f"{option('id', 1)}."
         if has_row_names
         else f"Name the id column with {option('id')}.",
         f"If the rows are in the same order, use {option('by_order', True)}.",
@@ -333,9 +337,9 @@ def _refuse_shuffled_row_names(sources: Sequence[Source]) -> None:
         index = as_saved(source.index).tolist()
         if names != index and not set(names).isdisjoint(index):
             raise InputError(
-                f"The index of {source.title} holds the row names of {file.title}, but in another "
-                "order.",
-                f"To join on those names, use {option('id', 1)}.",
+                f"The index of {source.title} holds the same names as the first column of "
+                f"{file.title}, but in another order.",
+                f"To join on those names, use {option('id', 1)}, which means the first column.",
                 f"To pair by position anyway, use {option('by_order', True)}.",
             )
 
@@ -379,10 +383,11 @@ def agreeing_readings(sources: Sequence[Source]) -> dict[Source, Source]:
     agreed = set.intersection(*map(set, readings))
     if len(agreed) > 1:
         raise InputError(
-            f"{' and '.join(x.title for x in sources)} differ in length, and it is unclear why.",
-            "The first line of one file may be a header, or the blank lines at the end of the "
-            "other may be missing labels.",
-            "Delete those blank lines if they are not missing labels.",
+            f"{' and '.join(x.title for x in sources)} differ in length, and there are two "
+            f"possible reasons.",
+            "The longer file may start with a header, or the blank lines that end the shorter "
+            "one may be missing labels.",
+            "If the first line is a header, delete those blank lines.",
             *header_advice(),
         )
     return {x: by_length[n] for n in agreed for x, by_length in zip(sources, readings, strict=True)}

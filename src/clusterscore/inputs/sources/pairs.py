@@ -200,7 +200,7 @@ def _refuse_ids_of_two_tables(
     for id, table in zip(ids, [*first.tolist(), *second.tolist()], strict=True):
         if table_of.setdefault(id, table) != table:
             sides = [[source.names[place], name] for place, name in zip(places, names, strict=True)]
-            columns = f"{sides[0]} and {sides[1]}"
+            columns = f"left={sides[0]} and right={sides[1]}"
             if FLAGS.get():
                 columns = (
                     f"the four id columns {examples([*sides[0], *sides[1]], 4)}, in that order"
@@ -208,7 +208,8 @@ def _refuse_ids_of_two_tables(
             raise InputError(
                 f"The ids of {source.title} come from different tables, so an id alone does not "
                 "identify a record.",
-                f"The id {quoted(id)} occurs in both {quoted(table_of[id])} and {quoted(table)}.",
+                f"The id {quoted(id)} occurs in both the tables {quoted(table_of[id])} and "
+                f"{quoted(table)}.",
                 f"To name each record by its table and its id, give {columns}.",
                 f"If equal ids are the same record, use {option('tables', 'one')}.",
             )

@@ -70,8 +70,8 @@ def batches_of(
         columns |= dict.fromkeys(dataset.names)
     if unmatched := [glob for glob in asked if not named(list(columns), glob, glob=True)]:
         raise InputError(
-            f"No column of clusters matches {examples(unmatched)}.",
-            f"The clusterings are {examples(columns, 10)}.",
+            f"No column of clusters matches {examples(unmatched)}, which was given as a method.",
+            f"Choose from {examples(columns, 10)}.",
         )
     if len({x.weights_are == "sizes" for batch in found for x in batch.tables}) > 1:
         raise InputError(

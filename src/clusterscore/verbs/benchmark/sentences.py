@@ -131,7 +131,9 @@ def _verdicts(study: Study, others: list[Method]) -> Iterator[str]:
                 f"the sampling error of {MEASURES[study.by].in_prose} cannot be estimated on "
                 "these items"
             )
-        yield f"{names} not tested, because {reason}."
+        yield (
+            f"{names} not tested for a significant difference from {study.best}, because {reason}."
+        )
 
 
 def _scope(study: Study) -> str:
@@ -139,8 +141,8 @@ def _scope(study: Study) -> str:
         return "The test assumes that the datasets are independent of each other."
     these = "this dataset" if len(study.datasets) == 1 else f"these {len(study.datasets)} datasets"
     return (
-        f"This ranking applies only to {these}. Generalising to new datasets takes at least "
-        f"{FEWEST_DATASETS} of them."
+        f"This ranking applies only to {these}. "
+        f"A more general conclusion needs at least {FEWEST_DATASETS} datasets."
     )
 
 

@@ -118,8 +118,8 @@ def _other_choices(ranking: Comparison) -> Iterator[Note]:
     if may_differ and (name := rival(beyond_chance)):
         yield Note(
             "chance_differs",
-            "Random clusters score higher for some of these clusterings than for others, because "
-            f"their cluster sizes differ. After adjusting for that, {name} would win.",
+            f"Some of these clusterings would score higher than others by chance alone, because "
+            f"their cluster sizes differ. After adjusting for chance, {name} would win.",
         )
 
 

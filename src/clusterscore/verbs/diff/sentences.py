@@ -81,8 +81,8 @@ def summary(change: Change) -> str:
         )
     if change.strays:
         sentences.append(
-            f"Apart from that, {counted(change.strays, 'item')} changed cluster, in groups that "
-            "were each too small to count as a split or a merge."
+            f"In all, {counted(change.strays, 'item')} moved between clusters in groups that were "
+            f"each too small to count as a split or a merge."
         )
     for n, what in (change.added, "added"), (change.removed, "removed"):
         if n:

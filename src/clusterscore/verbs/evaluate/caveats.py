@@ -86,11 +86,14 @@ def _about_classes(table: Scored, floor: float, whole: str) -> Iterator[Note]:
         names = classes.labels[swallowed[np.argsort(-sizes, kind="stable")[:4]]].tolist()
         share = f"({percent(sizes.sum() / classes.sizes.sum())} of {whole})"
         message = (
-            f"{len(swallowed):,} classes {share} have no cluster of their own, "
-            f"as each is outnumbered in all its clusters: {examples(names)}."
+            f"{len(swallowed):,} classes {share} are not the most common class in any "
+            f"cluster: {examples(names)}."
         )
         if len(swallowed) == 1:
-            message = f"The class {quoted(names[0])} {share} has no cluster of its own."
+            message = (
+                f"The class {quoted(names[0])} {share} has no cluster of its own: "
+                "it is not the most common class in any cluster."
+            )
         yield Note("unled_classes", message)
 
 
@@ -141,10 +144,10 @@ def about_rows(report: Report) -> Iterator[Note]:
             "hidden_merges",
             f"The scores ignore {counted(census.hidden, f'unlabelled {census.unit}')} in the same "
             "clusters as the labelled ones. "
-            "If the labelled rows were picked at random, as by to-label, use "
+            "If you picked the rows to label at random, use "
             f"{option('sample', 'within_clusters')} to estimate the whole clustering. "
-            f"If you labelled every member of some classes, use {option('sample', 'classes')} to "
-            "count the unlabelled rows as wrong merges.",
+            f"If you labelled every member of some classes, use {option('sample', 'classes')} "
+            f"instead. The unlabelled rows then belong to other classes, so they count as errors.",
         )
     yield from about_options(selection.unmatched)
 

@@ -74,6 +74,8 @@ def _answer(curve: Sweep) -> str:
         what = f"Among the cuts with {bounds}, {MEASURES[curve.by].in_prose}"
     if isinstance(curve._truth, JudgedPairs):
         what += " of the judged pairs"
+    if not curve[curve.by].any():
+        return f"{what} is 0 at every cut, so no cut is better than {where}."
     return f"{what} is highest ({number(curve[curve.by][curve.best], 4)}) at {where}."
 
 
