@@ -61,14 +61,14 @@ def standard_blocks(text: Text, layout: Layout, keep_blanks: bool = False) -> It
     sep = re.escape(layout.sep)
     blank_row = re.compile(rf'\n(?:[{INLINE_SPACES}{sep}]|"")+(?=\n)')
     padded_cell = re.compile(rf'(?<![^\n{sep}]) *("(?:""|[^"])*+")(?: +(?=[{sep}\n]))?')
-    blank_last_cell = re.compile(rf'("[^"]*")|(?<={sep}) +(?=\n)')
+    blank_last_cell = re.compile(rf'("[^"]*")|(?<={sep}) +(?=[ {sep}]*\n)')
     pending = 0
     for block in _whole_cells(blocks(text, layout), layout.escape):
         if layout.sep == BLANKS:
             block = _single_blanks(block, has_quotes=bool(layout.escape))
         elif layout.escape and (' "' in block or '" ' in block):
             block = padded_cell.sub(r"\1", block)
-        if layout.sep != BLANKS and " \n" in block:
+        if layout.sep != BLANKS and f"{layout.sep} " in block:
             block = blank_last_cell.sub(r"\1", block)
         if len(layout.names) > 1 and block.strip("\n"):
             block = blank_row.sub("\n", "\n" + block)[1:]
@@ -117,8 +117,7 @@ def rows(text: Text, layout: Layout, keep_blanks: bool = False) -> Iterator[list
     try:
         for row in parser:
             if row and len(row) != width:
-                filled = filled_width(row)
-                if layout.rows and filled and (any(row[width:]) or len(row) < width):
+                if layout.rows and (any(row[width:]) or len(row) < width):
                     raise InputError(
                         f"Line {line:,} of {title} has {counted(len(row), 'field')} where the "
                         f"table has {width:,}.",

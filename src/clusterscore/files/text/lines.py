@@ -19,7 +19,7 @@ MAX_LINE = 8 << 20
 MAX_GROUP_LINE = 256 << 20
 EVIDENCE = 8 << 20  # bytes from which an encoding is guessed
 ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
-BLANK_LAST_CELL = re.compile(rb" (?<=[,;|\t] ) *\r?\n")
+BLANK_LAST_CELL = re.compile(rb" (?<=[,;|\t] )[ ,;|\t]*\r?\n")
 BLANK_ROW = re.compile(rb'\n(?:[ \t,;|]|""|\xc2\xa0|\xe3\x80\x80)+\r?(?:\n|\Z)')
 
 ROW_COUNT = re.compile(r"(?m)^\(\d+ rows?( affected)?\)\s*\Z")  # what SQL clients end with
@@ -205,10 +205,10 @@ def _is_plain(block: bytes, windows: bool, first_line: bytes, is_first: bool) ->
         return False
     if b'"' in block and b" " in block and (b' "' in block or b'" ' in block):
         return False
-    ending = 2 if windows else 1
-    ends_in_blank = b" " in block and (is_end[ending:] & (data[:-ending] == ord(" "))).any()
-    if ends_in_blank and BLANK_LAST_CELL.search(block):  # DuckDB takes it for one cell too many
-        return False
+    if b" " in block:  # DuckDB would take a blank beyond the last column for one cell too many
+        last_marks = data[np.flatnonzero(is_end) - (2 if windows else 1)].tobytes()
+        if any(mark in last_marks for mark in b" ,;|\t") and BLANK_LAST_CELL.search(block):
+            return False
 
     # Searching a block is slow, so first see whether any line starts as the suspects do.
     def any_starts(marks: bytes) -> bool:
