@@ -5,6 +5,7 @@ import numpy as np
 from clusterscore.table.groups import Groups
 from clusterscore.table.labels import Array, Floats, Ints
 from clusterscore.table.summary import Value
+from clusterscore.table.threads import blocks
 
 
 def against(top: Value, cell: Value) -> Value:
@@ -17,7 +18,13 @@ def uncapped(top: Value, against_all: Value) -> Value:
     return 1 / top + against_all - against(top, top)
 
 
-def of_groups(groups: Groups, tops: Array, amounts: Array, copies: Ints | int = 1) -> Floats:
-    terms = against(tops[groups.of_cell], amounts) * copies
-    luck: Floats = np.minimum(tops, uncapped(tops, np.bincount(groups.of_cell, terms)))
+def of_groups(groups: Groups, tops: Array, amounts: Array, copies: Ints | None = None) -> Floats:
+    tops = tops.astype(float)
+
+    totals = np.zeros(len(groups))
+    for block in blocks(range(len(amounts))):
+        owner = groups.of_cell[block]
+        terms = against(tops.take(owner), amounts[block].astype(float))
+        np.add.at(totals, owner, terms if copies is None else terms * copies[block])
+    luck: Floats = np.minimum(tops, uncapped(tops, totals))
     return luck

@@ -10,6 +10,7 @@ from clusterscore.table.groups import Groups, both_sides
 from clusterscore.table.labels import Array, Coded, Floats, Ints
 from clusterscore.table.summary import Histogram, Summary, stable_sum
 from clusterscore.table.tally import sum_by
+from clusterscore.table.threads import BLOCK, side_by_side
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,13 +85,20 @@ class Scored:
         return classes, self.classes.largest(2 * self.amounts / (a + b))
 
     def total_luck(self, of_clusters: bool) -> float:
-        if of_clusters:
-            return stable_sum(
-                luck.of_groups(self.clusters, self.majorities, self.amounts) * self.cluster_copies
-            )
-        return stable_sum(
-            luck.of_groups(self.classes, self.main_parts, self.amounts, self.cell_copies)
-        )
+        return self._luck[0 if of_clusters else 1]
+
+    @cached_property
+    def _luck(self) -> list[float]:
+        """Of the clusters and of the classes. A report needs both, so they are found together."""
+
+        def total(of_clusters: bool) -> float:
+            if of_clusters:
+                each = luck.of_groups(self.clusters, self.majorities, self.amounts)
+                return stable_sum(each * self.cluster_copies)
+            copies = None if self.copies is None else self.cell_copies
+            return stable_sum(luck.of_groups(self.classes, self.main_parts, self.amounts, copies))
+
+        return side_by_side(total, (True, False), len(self.amounts) > BLOCK)
 
     def whole(self) -> "Scored":
         return self
