@@ -40,14 +40,15 @@ print(f"{study['n'][0].sum():,.0f} items", study)
 
 def row(job, n, *args):
     output, time, megabytes = cost(*args)
-    assert f"{n:,} items".encode() in output[0], output
+    assert any(f"{n:,} items".encode() in line for line in output), output
     return job, f"{n:,}", seconds(time), f"{megabytes:,.0f} MB"
 
 
 def files(folder):
     for n in 10**7, 10**8:
         path = write_file(f"{folder}/a.csv", n)
-        yield row("The command, one CSV file", n, *SCORE, path)
+        if n > 10**7:  # speed.py times the smaller file
+            yield row("The command, one CSV file", n, *SCORE, path)
         duckdb.execute(f"COPY (FROM ({generated(n)}) ORDER BY hash(id)) TO '{folder}/b.csv'")
         yield row("The command, two joined by id", n, *SCORE, "--id", "id", path, f"{folder}/b.csv")
 

@@ -103,7 +103,7 @@ def arrays():
         ("int32 with -1", 20, [x.astype(np.int32) - 1 for x in pair]),
     ):
         row(f"ARI, 1e6 {kind}", ari, "scikit-learn", sklearn, target, inputs)
-    row("ARI, 150 rows", ari, "scikit-learn", sklearn, 10, labels(150, 3))
+
     row("ARI, 150 rows", ari, "genieclust", genieclust, None, labels(150, 3))
 
 

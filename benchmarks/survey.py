@@ -44,7 +44,6 @@ def features():
         "Compare 3": lambda t, p: str(cs.compare(t, [p, p // 2, np.roll(p, 1)])),
     }
     shapes = [
-        (150, 2, 0),
         (10**4, 40, 1),
         (10**4, 3000, 0),
         (10**6, 2, 0),
@@ -179,17 +178,17 @@ def files():
                 name: timed(partial(cs.count, "truth", "pred", data=data, **options))
                 for name, data, options in forms(Path(folder), n)
             }
-            for n in (10**4, 10**6, 10**7)
+            for n in (10**4, 10**6)
         ]
     table(
-        ["Counting a file", "1e4 rows", "1e6 rows", "1e7 rows"],
+        ["Counting a file", "1e4 rows", "1e6 rows"],
         ([name, *(x[name] for x in times)] for name in times[0]),
     )
 
 
 def matching():
     def rows():
-        for size in (10**4, 100, 0), (10**6, 1000, 0.7), (10**6, 10**5, 0), (10**6, 10**5, 0.7):
+        for size in (10**4, 100, 0), (10**6, 10**5, 0), (10**6, 10**5, 0.7):
             truth, pred = labels(*size)
             for name, other in (
                 ("70% right", pred),
