@@ -5,7 +5,7 @@ import re
 from dataclasses import fields
 
 import clusterscore as cs
-from clusterscore.cli.arguments import ALL, OPTIONS, VERBS
+from clusterscore.cli.options import ALL, OPTIONS, VERBS
 from clusterscore.inputs.options import DESCRIPTIONS
 from clusterscore.rules.rows import Coverage
 from clusterscore.stats.interval import Interval

@@ -14,7 +14,7 @@ from oracles import IRIS
 
 import clusterscore as cs
 from clusterscore.cli import progress_bar
-from clusterscore.cli.arguments import OPTIONS
+from clusterscore.cli.options import OPTIONS
 from clusterscore.progress import Stage
 from clusterscore.rules.rows import Policy, Sample
 from clusterscore.rules.spelling import Similar
