@@ -90,7 +90,7 @@ def _check_positions(side: Members, ids: Iterable[object]) -> None:
         raise InputError(
             f"{side.title} has {counted(side.rows or 0, 'row')}, so its items are numbered from 0 "
             f"to {(side.rows or 0) - 1:,}.",
-            f"The other input has ids outside that range, such as "
+            "The other input has ids outside that range, such as "
             f"{examples(sorted(beyond, key=str))}.",
             "A membership matrix needs a row for each item. If it has a row for each group, "
             "transpose it.",

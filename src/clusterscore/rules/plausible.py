@@ -36,7 +36,7 @@ def check(cells: Sequence[str], title: str, are_whole_lines: bool) -> None:
                 "do not recur.",
                 f"One line reads {quoted(lines[0])}.",
                 f"If one field is the label, split the lines with {option('sep', 'space')}, and "
-                f"give that column's number.",
+                "give that column's number.",
                 f"If each line lists a group's members, use {option('groups', True)}.",
                 f"If each whole line is a label, use {option('sep', 'none')}.",
             )

@@ -141,14 +141,13 @@ class Rules:
                 "has a ground-truth label.",
                 "Check that the column of classes is filled in, and that you named the right one.",
             )
+        if not rows.scored and not census.unassigned:
+            raise InputError("Nothing is left to score: every labelled row has a weight of 0.")
         if not rows.scored:
             raise InputError(
-                "Nothing is left to score, because every labelled row has a weight of 0."
-                if not census.unassigned
-                else "Nothing is left to score, because every labelled row was dropped.",
-                f"To score the rows that have no cluster, use {option('unassigned', 'singletons')}."
-                if census.unassigned
-                else "",
+                "Nothing is left to score, because every labelled row was dropped.",
+                f"To score the rows that have no cluster, use "
+                f"{option('unassigned', 'singletons')}.",
             )
         if census.no_cluster and self.unassigned is None:
             classes = [label for label in census.no_cluster_classes if label is not None]

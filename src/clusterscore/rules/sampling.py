@@ -80,7 +80,7 @@ def _unstated(evidence: str) -> InputError:
         f"{option('sample', 'within_clusters')}.",
         f"If whole classes were labelled, use {option('sample', 'classes')}, or "
         f"{option('sample', 'classes_by_size')} if you picked random rows and then labelled their "
-        f"whole classes.",
+        "whole classes.",
         f"To score only the labelled rows, use {option('sample', 'rows')}.",
     )
 

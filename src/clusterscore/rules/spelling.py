@@ -66,10 +66,10 @@ def settled(
         overlap = "'clusterscore overlap'" if FLAGS.get() else "clusterscore.overlap()"
         raise InputError(
             f"In {title}, the cell {quoted(cell)} seems to list several labels, which would put "
-            f"one item in several groups.",
+            "one item in several groups.",
             f"If the groups do overlap, score them with {overlap} instead.",
             f"If the cell is a single label, use {option('similar', 'keep')}, which takes every "
-            f"label exactly as it is written.",
+            "label exactly as it is written.",
         )
     if not (sets := similar(texts)):
         return None

@@ -74,7 +74,7 @@ class Contest:
             if gain <= 0:
                 raise InputError(
                     f"{by.title} cannot pick a winner here, because none of the clusterings beats "
-                    f"a trivial one.",
+                    "a trivial one.",
                     f"{self._winner} would win with {number(self.score)}, but {name} scores "
                     f"{number(trivial)}.",
                     self._advice,
@@ -88,8 +88,8 @@ class Contest:
             rival = quoted(self.names[int(amis.argmax())])
             raise InputError(
                 f"{self.by.title} cannot pick a winner here: {self._winner} would win, but only "
-                f"because this measure favours its number of clusters. It is little better than "
-                f"random.",
+                "because this measure favours its number of clusters. It is little better than "
+                "random.",
                 f"Its AMI is {number(amis[self.best])}, where {rival} has {number(amis.max())}.",
                 self._advice,
             )
@@ -130,6 +130,6 @@ def check_same_rows(dataset: Dataset) -> None:
                 "which rewards a method for calling hard items outliers.",
                 f"For example, {counted(n, 'row')} would be dropped for one of "
                 f"{quoted(dataset.names[0])} and {quoted(dataset.names[i])}, but not for the "
-                f"other.",
+                "other.",
                 f"Use {option('unassigned', 'singletons')} or {option('unassigned', 'cluster')}.",
             )

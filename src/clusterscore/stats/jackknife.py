@@ -44,7 +44,7 @@ def why_no_error(measure: Measure, table: Summary) -> str | None:
         return f"there are too {'few' if table.n < MIN_ITEMS else 'many'} items"
     if _share_in_groups_under(TINY, table) > 0.5:
         return (
-            f"the calculation is unreliable when most items are in classes or clusters of under "
+            "the calculation is unreliable when most items are in classes or clusters of under "
             f"{TINY} "
             "items"
         )

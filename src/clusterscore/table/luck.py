@@ -20,7 +20,6 @@ def uncapped(top: Value, against_all: Value) -> Value:
 
 def of_groups(groups: Groups, tops: Array, amounts: Array, copies: Ints | None = None) -> Floats:
     tops = tops.astype(float)
-
     totals = np.zeros(len(groups))
     for block in blocks(range(len(amounts))):
         owner = groups.of_cell[block]

@@ -91,7 +91,7 @@ def too_many() -> InputError:
 def counts_or_sizes(pairs: Sequence[object]) -> InputError:
     return InputError(
         "The weights could be counts or sizes, and the two have different chance levels.",
-        f"They are whole numbers, like counts. But a table of counts usually has one row for each "
+        "They are whole numbers, like counts. But a table of counts usually has one row for each "
         f"class and cluster, and here the combination {quoted(pairs[0])} is on several rows.",
         "If each row is one item of that size, as with base pairs or seconds, use "
         f"{option('weights_are', 'sizes')}.",

@@ -42,7 +42,7 @@ def about_dropped(selections: Sequence[Selected]) -> str:
     labelled = sum(x.census.read - x.census.no_truth for x in selections)
     text = (
         f"{dropped:,} of {counted(labelled, 'labelled item')} ({percent(dropped / labelled)}) had "
-        f"no "
+        "no "
         f"cluster and {'was' if dropped == 1 else 'were'} dropped, so the scores describe only "
         "the rest."
     )

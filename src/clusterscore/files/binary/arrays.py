@@ -63,8 +63,7 @@ def _of_named(file: File, how: str, names: list[str], get: Callable[[str], Array
             f"{quoted(name)} in {file.title} has the shape {array.shape}, but labels need one "
             "value for each item.",
             "Name an array that holds one label for each item. If this is a matrix of "
-            "probabilities, save it by itself as "
-            ".npy.",
+            "probabilities, save it by itself as .npy.",
         )
 
     def load(places: Sequence[int]) -> list[Cells]:

@@ -42,7 +42,7 @@ def check_arguments(plan: Plan, given: Sequence[Source]) -> None:
             name = source.names[source.opened.per]
             raise InputError(
                 f"{source.title} holds several samples, and the same label means different things "
-                f"in different samples.",
+                "in different samples.",
                 f"To score each sample separately, use {option('per', name)}.",
             )
         if isinstance(source, LinkedIds) and source.has_unused_scores:

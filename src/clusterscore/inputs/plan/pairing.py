@@ -140,7 +140,7 @@ def _evident_ids(roles: Roles) -> list[int]:
         f"It is unclear how to pair the rows of {' and '.join(x.title for x in sources)}.",
         "Besides the labels, they share "
         f"{f'the columns {examples(shared, 6)}' if shared else 'no named column of ids'}.",
-        f"The first column of each looks like row names. To join on column 1, use "
+        "The first column of each looks like row names. To join on column 1, use "
         f"{option('id', 1)}."
         if has_row_names
         else f"Name the id column with {option('id')}.",
@@ -384,7 +384,7 @@ def agreeing_readings(sources: Sequence[Source]) -> dict[Source, Source]:
     if len(agreed) > 1:
         raise InputError(
             f"{' and '.join(x.title for x in sources)} differ in length, and there are two "
-            f"possible reasons.",
+            "possible reasons.",
             "The longer file may start with a header, or the blank lines that end the shorter "
             "one may be missing labels.",
             "If the first line is a header, delete those blank lines.",

@@ -118,7 +118,7 @@ def _other_choices(ranking: Comparison) -> Iterator[Note]:
     if may_differ and (name := rival(beyond_chance)):
         yield Note(
             "chance_differs",
-            f"Some of these clusterings would score higher than others by chance alone, because "
+            "Some of these clusterings would score higher than others by chance alone, because "
             f"their cluster sizes differ. After adjusting for chance, {name} would win.",
         )
 

@@ -82,7 +82,7 @@ def summary(change: Change) -> str:
     if change.strays:
         sentences.append(
             f"In all, {counted(change.strays, 'item')} moved between clusters in groups that were "
-            f"each too small to count as a split or a merge."
+            "each too small to count as a split or a merge."
         )
     for n, what in (change.added, "added"), (change.removed, "removed"):
         if n:

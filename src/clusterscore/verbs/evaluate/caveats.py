@@ -102,7 +102,7 @@ def _convention(table: Summary) -> str:
         case = "All items are together" if table.clusters.count == 1 else "Every item is alone"
         return (
             f"{case} in both the ground truth and the clustering. Several measures are 0/0 in that "
-            f"case, so by convention they are given as 1."
+            "case, so by convention they are given as 1."
         )
     cases = {
         "Every item is in a cluster of its own": table.clusters.count == table.n,
@@ -147,7 +147,7 @@ def about_rows(report: Report) -> Iterator[Note]:
             "If you picked the rows to label at random, use "
             f"{option('sample', 'within_clusters')} to estimate the whole clustering. "
             f"If you labelled every member of some classes, use {option('sample', 'classes')} "
-            f"instead. The unlabelled rows then belong to other classes, so they count as errors.",
+            "instead. The unlabelled rows then belong to other classes, so they count as errors.",
         )
     yield from about_options(selection.unmatched)
 

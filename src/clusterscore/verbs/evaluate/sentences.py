@@ -72,7 +72,7 @@ def summary(report: CompleteReport) -> str:
     if unlabelled := report.coverage.no_truth:
         sentences.append(
             f"The scores leave out {counted(unlabelled, 'item')} with no ground-truth label, so "
-            f"they describe only the labelled items."
+            "they describe only the labelled items."
         )
     return " ".join(filter(None, sentences))
 

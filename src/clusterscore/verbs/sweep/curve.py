@@ -88,7 +88,7 @@ class Sweep(Result):
             raise InputError(
                 f"{by.title} alone cannot choose a cut, because it is highest when "
                 f"{'nothing' if favours_splitting else 'everything'} is merged.",
-                f"Also require a minimum on another measure, as in "
+                "Also require a minimum on another measure, as in "
                 f"{option('at_least', {bound: 0.9})}.",
             )
         allowed = ~self.tied
