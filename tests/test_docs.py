@@ -43,4 +43,4 @@ def test_every_public_name_and_note_code_is_documented():
 def test_the_iris_example_runs():
     output = python(ROOT / "examples/score_iris.py")
     assert re.search(r"Purity +0\.667", output)
-    assert re.search(r"ARI +0\.568", output)
+    assert re.search(r"\(ARI\) +0\.568", output)
