@@ -7,7 +7,9 @@ import pytest
 from oracles import IRIS, cells, codes
 
 import clusterscore as cs
+from clusterscore.files.formats import open_file
 from clusterscore.files.text import lines
+from clusterscore.files.workspace import Workspace
 
 ROWS = [
     line.split(",") for line in Path(IRIS).read_text().replace("setosa", "sétosa #1").splitlines()
@@ -247,3 +249,9 @@ def test_a_quoted_line_break_may_fall_between_blocks(write, monkeypatch):
     for block in range(8, 60):
         monkeypatch.setattr(lines, "BLOCK", block)
         assert cells(cs.count("t", "p", data=path)) == {("a", "1"): 9, ("b", "two\nlines"): 1}
+
+
+@pytest.mark.parametrize(("row", "is_trimmed"), [("a,1", True), ("a ,1", False), ("é,1", False)])
+def test_only_bare_text_skips_the_trimming_of_its_ids(write, row, is_trimmed):
+    with Workspace() as space:
+        assert open_file(cs.read(write(f"id,p\n{row}\n")), ["id"], space).is_trimmed == is_trimmed

@@ -153,7 +153,7 @@ def survey(file: File, path: str) -> Text:
             return Text(file, path, _guess_encoding(byte_blocks(stream, file), file), False, b"")
         stream.seek(max(size - 4096, 0))
         plain, bare, even_quotes = map(all, zip(*found, strict=True))
-        return Text(file, path, "utf-8", plain, stream.read(), not even_quotes, bare)
+        return Text(file, path, "utf-8", plain, stream.read(), not even_quotes, bare=bare)
 
 
 def _survey_part(file: File, path: str, first: bytes, part: range) -> tuple[bool, ...] | None:
