@@ -62,7 +62,7 @@ def test_random_labels_never_beat_pure_clusters_across_k(shares, pieces, k, seed
     for by in RANKERS:
         try:
             ranking = cs.compare(truth, preds, by=by, ties=False)
-            is_draw = by.startswith("exact") and "exactly the same" in ranking.summary()
+            is_draw = by.startswith("exact") and not any(x.score for x in ranking.clusterings)
             assert ranking.best == "pure" or is_draw, by
         except cs.InputError as refusal:
             assert "by='ari'" in str(refusal)

@@ -109,7 +109,7 @@ def _negatives(labels: Array) -> tuple[Ints, Floats]:
     with suppress(TypeError):  # some labels are numbers
         joined = "\0" + "\0".join(filter(None, listed))
         if not any(f"\0{minus}" in joined for minus in MINUS):
-            listed = []
+            return np.zeros(0, np.int64), np.zeros(0)
     signed = [
         i for i, x in enumerate(listed) if (x[:1] in MINUS if type(x) is str else x and x < 0)
     ]

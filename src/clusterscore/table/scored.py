@@ -91,14 +91,16 @@ class Scored:
     def _luck(self) -> list[float]:
         """Of the clusters and of the classes. A report needs both, so they are found together."""
 
-        def total(of_clusters: bool) -> float:
-            if of_clusters:
-                each = luck.of_groups(self.clusters, self.majorities, self.amounts)
-                return stable_sum(each * self.cluster_copies)
-            copies = None if self.copies is None else self.cell_copies
-            return stable_sum(luck.of_groups(self.classes, self.main_parts, self.amounts, copies))
+        def of_clusters() -> Floats:
+            each = luck.of_groups(self.clusters, self.majorities, self.amounts)
+            return each * self.cluster_copies
 
-        return side_by_side(total, (True, False), len(self.amounts) > BLOCK)
+        def of_classes() -> Floats:
+            copies = None if self.copies is None else self.cell_copies
+            return luck.of_groups(self.classes, self.main_parts, self.amounts, copies)
+
+        is_large = len(self.amounts) > BLOCK
+        return side_by_side(lambda find: stable_sum(find()), (of_clusters, of_classes), is_large)
 
     def whole(self) -> "Scored":
         return self

@@ -145,21 +145,21 @@ class Change(Result):
         events = list(map(Event, kinds, old, new, self._items.tolist()))
         return [events[i] for i in largest_first(self._items).tolist()]
 
-    def _by_change(self, of_new: bool) -> tuple[Ints, list[Kind]]:
+    def _by_change(self, of_new: bool, top: int | None = None) -> tuple[Ints, list[Kind]]:
         """One side's named clusters with their kinds, from those that lost or gained the most."""
         table = self._table
         side = table.clusters if of_new else table.classes
         kinds = self._kinds[self._event_of_new if of_new else self._event_of_old]
         moved = side.sizes - (table.majorities if of_new else table.main_parts)
         named = np.flatnonzero(~is_none(side.labels))
-        which = named[np.lexsort((-side.sizes[named], kinds[named] == SAME, -moved[named]))]
+        which = named[np.lexsort((-side.sizes[named], kinds[named] == SAME, -moved[named]))][:top]
         return which, [KINDS[kind] for kind in kinds[which].tolist()]
 
     def _most_changed(
         self, of_new: bool, top: int | None, parts: int
     ) -> list[tuple[Holding, Kind]]:
-        which, kinds = self._by_change(of_new)
-        return list(zip(holdings(self._table, which[:top], of_new, parts), kinds, strict=False))
+        which, kinds = self._by_change(of_new, top)
+        return list(zip(holdings(self._table, which, of_new, parts), kinds, strict=True))
 
     def _columns(self, of_new: bool) -> list[Array]:
         """The fields of `Cluster`."""
