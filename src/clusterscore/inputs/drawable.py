@@ -9,7 +9,7 @@ import numpy as np
 from clusterscore.files.opened import Cells
 from clusterscore.files.workspace import Workspace, fetch_coded, fetch_columns
 from clusterscore.inputs import memory
-from clusterscore.inputs.plan import pairing
+from clusterscore.inputs.plan import id_columns, pairing
 from clusterscore.inputs.plan.plan import Column, Plan
 from clusterscore.inputs.sources.coding import as_values
 from clusterscore.inputs.sources.file_source import FileSource
@@ -34,7 +34,7 @@ class Drawable:
     def of(cls, plan: Plan, space: Workspace) -> "Drawable":
         column = plan.truth
         source = column.source
-        keys = plan.row_names or pairing.evident_row_names(source, column.place)
+        keys = plan.row_names or id_columns.evident_row_names(source, column.place)
         if not keys and not source.has_order:
             raise pairing.no_order()
         if isinstance(source, FileSource) and source.opened.is_large:

@@ -11,7 +11,7 @@ from clusterscore.files.columns import listing, named, position
 from clusterscore.files.file import ColumnName, File, read
 from clusterscore.files.workspace import Workspace
 from clusterscore.inputs.options import Given, Input, Options
-from clusterscore.inputs.plan import checks, pairing, sheets
+from clusterscore.inputs.plan import checks, id_columns, pairing, sheets
 from clusterscore.inputs.plan.plan import CLASS, Column, Plan
 from clusterscore.inputs.plan.roles import Roles, candidate_names
 from clusterscore.inputs.sources.coding import library
@@ -94,14 +94,14 @@ def make_plan(request: Request, space: Workspace) -> Plan:
     )
     pred_parts = tuple(roles.take_preds(name, glob=False)[0] for name in request.pred_parts)
     if len(roles.sources) > 1:
-        pairing.find_ids(roles, by_order)
+        id_columns.find_ids(roles, by_order)
     elif (
         first
         and first not in roles.ids
         and not by_order
         and any(map(_has_ids, [request.truth, *given.values()]))
     ):
-        roles.take_ids(first, pairing.id_of_two_columns(roles, first))
+        roles.take_ids(first, id_columns.id_of_two_columns(roles, first))
     if first and truth is None:
         truth = roles.take_only(first, request.roles[0])
     if not given and not request.is_truth_only:
