@@ -45,8 +45,7 @@ def why_no_error(measure: Measure, table: Summary) -> str | None:
     if _share_in_groups_under(TINY, table) > 0.5:
         return (
             "the calculation is unreliable when most items are in classes or clusters of under "
-            f"{TINY} "
-            "items"
+            f"{TINY} items"
         )
     return None
 

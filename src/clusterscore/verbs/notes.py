@@ -42,8 +42,7 @@ def about_dropped(selections: Sequence[Selected]) -> str:
     labelled = sum(x.census.read - x.census.no_truth for x in selections)
     text = (
         f"{dropped:,} of {counted(labelled, 'labelled item')} ({percent(dropped / labelled)}) had "
-        "no "
-        f"cluster and {'was' if dropped == 1 else 'were'} dropped, so the scores describe only "
+        f"no cluster and {'was' if dropped == 1 else 'were'} dropped, so the scores describe only "
         "the rest."
     )
     vanished = [x.vanished for x in selections]

@@ -24,8 +24,7 @@ def headline(study: Study) -> str:
     if isinstance(study, Parts):
         return (
             f"{subject(origin)}{counted(int(study['n'].sum()), 'item')} in "
-            f"{counted(len(study.datasets), 'part')}, "
-            "each scored separately"
+            f"{counted(len(study.datasets), 'part')}, each scored separately"
         )
     counts = study._board.run_counts
     fewest = int(counts[counts > 0].min())
@@ -162,8 +161,7 @@ def study_notes(study: Study) -> list[Note]:
             Note(
                 "not_ranked",
                 f"{quoted(method.name)} is not ranked, because it has no result for these "
-                "datasets: "
-                f"{examples(study._lacked(i), 6)}.",
+                f"datasets: {examples(study._lacked(i), 6)}.",
             )
         )
     if any(map(notes.has_default_noise, tables := study._tables)):

@@ -123,8 +123,7 @@ def flow(change: Change, top: int | None) -> Flow:
         title += f"; {len(old):,} old and {len(new):,} new clusters shown"
     description = (
         "Where the items of each old cluster, on the left, went. Sizes are in brackets. A band's "
-        "width is its share of "
-        "the items shown."
+        "width is its share of the items shown."
     )
     legend = [
         (kind, colour)
