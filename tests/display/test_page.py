@@ -2,7 +2,6 @@
 
 import base64
 import csv
-import os
 import re
 import shutil
 import subprocess
@@ -73,12 +72,13 @@ def browser(need):
 
 
 @pytest.fixture(scope="module")
-def firefox(need):
+def firefox(need, tmp_path_factory):
     """Playwright cannot drive Debian's build, so this goes through Mozilla's own client."""
     from marionette_driver.marionette import Marionette
 
     path = need(shutil.which("firefox-esr"), "Firefox")
-    client = Marionette(bin=path, headless=True, prefs=OFFLINE, gecko_log=os.devnull)
+    log = tmp_path_factory.mktemp("firefox") / "gecko.log"  # Marionette deletes this path first
+    client = Marionette(bin=path, headless=True, prefs=OFFLINE, gecko_log=str(log))
     client.start_session()
     yield client
     client.quit(in_app=False)
